@@ -1,0 +1,1 @@
+"""Flare and haze removal with semantic segmentation, for a vehicle camera."""

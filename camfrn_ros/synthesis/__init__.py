@@ -1,0 +1,1 @@
+"""Seeded flare, haze and a rendered drive, in NumPy and OpenCV."""

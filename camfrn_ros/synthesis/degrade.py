@@ -1,0 +1,42 @@
+"""One call that degrades a clean frame in a named way."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from camfrn_ros.arrays import Bytes, Rng
+from camfrn_ros.synthesis import flare, haze
+
+Kind = Literal["clean", "sun", "night", "haze"]
+
+
+def degrade(
+    rng: Rng,
+    scene: Bytes,
+    kind: Kind,
+    *,
+    ground: Bytes,
+    sky: Bytes,
+    photographs: Sequence[Bytes] = (),
+) -> tuple[Bytes, Bytes]:
+    """Return the degraded frame and the target that a perfect restoration would give.
+
+    `ground` and `sky` are boolean masks that give haze its depth, and may be all false.
+    `photographs` of flare on black, if any, supply half of the sun flares.
+    """
+    height, width = scene.shape[:2]
+    if kind == "clean":
+        return scene, scene
+    if kind == "haze":
+        return haze.add_haze(rng, scene, haze.guess_depth(rng, ground, sky)), scene
+    if kind == "night":
+        return flare.add_flare(scene, flare.night_flare(rng, scene), rng.uniform(1.6, 2.3), 1)
+    if photographs and rng.random() < 0.5:
+        photograph = photographs[rng.integers(len(photographs))]
+        layers = flare.photographed_flare(rng, photograph, height, width)
+    else:
+        layers = flare.sun_flare(rng, height, width)
+    # The ranges of gamma and gain are those of CAM-FRN's Table 5.
+    exposure = float(np.minimum(rng.uniform(0.5, 1.1), 1))
+    return flare.add_flare(scene, layers, rng.uniform(1.8, 2.2), exposure)

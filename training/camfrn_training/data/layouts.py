@@ -1,0 +1,98 @@
+"""Where each kind of data set keeps its files. A new kind is one function and one table row."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from camfrn_ros.arrays import Bytes
+from camfrn_ros.errors import TrainingError
+from camfrn_ros.imaging.files import list_images, read_rgb
+from camfrn_ros.imaging.palette import VOID
+from camfrn_training.data import labels
+
+
+class Scene(NamedTuple):
+    """A clean frame, its labels (void if it has none), and the same view with real flare."""
+
+    rgb: Bytes
+    labels: Bytes
+    flared: Bytes | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The files of one scene."""
+
+    image: Path
+    label: Path | None = None
+    read_label: Callable[[Path], Bytes] = labels.read_ids
+    flared: Path | None = None
+
+    def load(self) -> Scene:
+        rgb = read_rgb(self.image)
+        ids = self.read_label(self.label) if self.label else np.full(rgb.shape[:2], VOID, np.uint8)
+        flared = read_rgb(self.flared) if self.flared else None
+        for path, pixels in ((self.label, ids), (self.flared, flared)):
+            if pixels is not None and pixels.shape[:2] != rgb.shape[:2]:
+                raise TrainingError(f"{path} and {self.image} differ in size")
+        return Scene(rgb, ids, flared)
+
+
+def matched(images: Path, partners: Path) -> list[tuple[Path, Path]]:
+    """Pair each image with the file of the same stem in `partners`."""
+    by_stem = {path.stem: path for path in list_images(partners)}
+    for image in (found := list_images(images)):
+        if image.stem not in by_stem:
+            raise TrainingError(f"{image} has no file of the same name in {partners}")
+    return [(image, by_stem[image.stem]) for image in found]
+
+
+def camvid(root: Path, split: str) -> list[Entry]:
+    """<split>/ and <split>annot/"""
+    return [Entry(*pair) for pair in matched(root / split, root / f"{split}annot")]
+
+
+def kitti(root: Path, split: str) -> list[Entry]:
+    """<split>/image_2/ and <split>/semantic_rgb/"""
+    pairs = matched(root / split / "image_2", root / split / "semantic_rgb")
+    return [Entry(*pair, labels.read_cityscapes_colours) for pair in pairs]
+
+
+def idd_lite(root: Path, split: str) -> list[Entry]:
+    """leftImg8bit/<split>/*/*_image.jpg and gtFine/<split>/*/*_label.png"""
+    entries = []
+    for image in list_images(root / "leftImg8bit" / split, "*/*_image.*"):
+        name = image.stem.removesuffix("_image") + "_label.png"
+        label = root / "gtFine" / split / image.parent.name / name
+        entries.append(Entry(image, label, labels.read_idd_lite))
+    return entries
+
+
+def folder(root: Path, split: str) -> list[Entry]:
+    """images/ with or without labels/, or the images themselves"""
+    images = root / "images" if (root / "images").is_dir() else root
+    if (root / "labels").is_dir():
+        return [Entry(*pair) for pair in matched(images, root / "labels")]
+    return [Entry(image) for image in list_images(images)]
+
+
+def pairs(root: Path, split: str) -> list[Entry]:
+    """target/ and, with flare, input/"""
+    return [Entry(clean, flared=flared) for clean, flared in matched(root / "target", root / "input")]
+
+
+LAYOUTS = {layout.__name__: layout for layout in (camvid, kitti, idd_lite, folder, pairs)}
+
+
+def list_entries(layout: str, root: Path, split: str = "train") -> list[Entry]:
+    """A data set's scenes. `folder` and `pairs` have no splits."""
+    if layout not in LAYOUTS:
+        raise TrainingError(f"unknown layout {layout!r}; the layouts are {', '.join(LAYOUTS)}")
+    entries = LAYOUTS[layout](root, split)
+    if not entries:
+        expected = str(LAYOUTS[layout].__doc__).replace("<split>", split)
+        raise TrainingError(f"no images in {root}: the {layout} layout has {expected}")
+    return entries

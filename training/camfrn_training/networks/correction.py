@@ -1,0 +1,39 @@
+"""The physical correction of `camfrn-rt`, applied to the camera's own pixels."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# The least that a channel clipped at 1 can become, and how fast that floor falls below clipping.
+# The sensor lost how bright such a lamp was, so subtracting all the flare would put it out.
+CLIPPED_FLOOR = 0.82
+CLIPPED_SLOPE = 5.0
+# Keeps the gradient of the square root finite. Its root is under half a grey level.
+DARKEST = 2e-6
+
+
+class Correction(NamedTuple):
+    """A frame's degradation, estimated at low resolution."""
+
+    flare: Tensor  # [N, 3, h, w]: light to subtract, in linear light, 0 to 1
+    gain: Tensor  # [N, 1, h, w]: one over the haze's transmission, at least 1
+    airlight: Tensor  # [N, 3, 1, 1]: the haze's colour
+
+
+def enlarge(maps: Tensor, like: Tensor) -> Tensor:
+    """Resize `maps` to the height and width of `like`."""
+    return functional.interpolate(maps, size=like.shape[2:], mode="bilinear")
+
+
+def restore(image: Tensor, correction: Correction) -> Tensor:
+    """Undo flare (CAM-FRN's Eq. 6, in linear light) and then haze, on [N, 3, H, W] in 0 to 1.
+
+    The result rises with the input at every pixel and the maps are smooth, so the correction
+    has little room to draw or erase an object. It is not clipped to 0 to 1.
+    """
+    flare, gain, airlight = correction
+    unflared = (image * image - enlarge(flare, image)).clamp(min=DARKEST).sqrt()
+    clear = (unflared - airlight) * enlarge(gain, image) + airlight
+    return torch.maximum(clear, image * CLIPPED_SLOPE + (CLIPPED_FLOOR - CLIPPED_SLOPE))

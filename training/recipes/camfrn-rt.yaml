@@ -1,0 +1,44 @@
+# The default model. Paths are relative to the folder given by --data.
+name: camfrn-rt
+task: realtime
+
+network:
+  encoder: mobilenetv4_conv_small.e2400_r224_in1k
+
+data:
+  train:
+    - &camvid
+      layout: camvid
+      path: camvid
+      weight: 0.56
+      credit: CamVid, Brostow et al.; SegNet's copy
+      licence: CC BY-NC 4.0
+    - layout: kitti
+      path: kitti
+      weight: 0.13
+      heights: [280, 440]
+      credit: KITTI 2015 semantics, Geiger, Alhaija et al.
+      licence: CC BY-NC-SA 3.0 (not checked at the source)
+    - layout: idd_lite
+      path: idd_lite
+      weight: 0.19
+      heights: [256, 360]
+      regrade: 1.4
+      credit: IDD Lite, Varma et al.
+      licence: non-commercial (not checked at the source)
+    # Dark streets, and bright bare walls that look like glare or mist and are not.
+    - layout: pairs
+      path: night_pairs
+      weight: 0.12
+      heights: [280, 700]
+      regrade: 3
+      mix: {clean: 0.35, night: 0.6, sun: 0.05}
+      credit: night pairs from lanpokn/my_flare7Kpp
+      licence: S-Lab 1.0, non-commercial
+  validation:
+    <<: *camvid
+    split: val
+  mix: {clean: 0.28, sun: 0.52, night: 0.07, haze: 0.13}
+
+schedule:
+  steps: 13000
