@@ -1,1 +1,18 @@
-"""Flare and haze removal with semantic segmentation, for a vehicle camera."""
+"""Flare and haze removal with semantic segmentation, for a vehicle's camera."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from camfrn_ros.errors import BackendError, BundleError, CamfrnError, FrameError
+
+if TYPE_CHECKING:
+    from camfrn_ros.inference.pipeline import Pipeline, Result
+
+__all__ = ["BackendError", "BundleError", "CamfrnError", "FrameError", "Pipeline", "Result"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `camfrn --help` does not wait for NumPy and OpenCV.
+    if name in ("Pipeline", "Result"):
+        return getattr(import_module("camfrn_ros.inference.pipeline"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

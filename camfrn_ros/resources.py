@@ -4,6 +4,7 @@ from pathlib import Path
 
 from camfrn_ros.errors import CamfrnError
 
+DEFAULT_MODEL = "camfrn-rt"
 PACKAGE = Path(__file__).resolve().parent
 # Where each kind lives in a checkout. Installing copies it to `camfrn_ros/data/<kind>`.
 SOURCES = {"models": "models", "recipes": "training/recipes", "config": "config"}

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from camfrn_ros.arrays import Bytes
+from camfrn_ros.atomic import replacing
 from camfrn_ros.errors import FrameError
+from camfrn_ros.imaging.encodings import Decoder
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"})
 
@@ -24,15 +25,16 @@ def list_images(folder: Path, pattern: str = "*") -> list[Path]:
     return sorted((p for p in paths if p.is_file() and not p.name.startswith(".")), key=natural_key)
 
 
-def read_rgb(path: Path) -> Bytes:
-    bgr = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
-    if bgr is None:
-        raise FrameError(f"{path} is not a readable image")
-    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+def read_rgb(path: Path, decoder: Decoder | None = None) -> Bytes:
+    """Read a file upright. Files from one camera should share a `decoder`."""
+    try:
+        return (decoder or Decoder()).decode_compressed(path.read_bytes(), upright=True)
+    except (FrameError, OSError) as error:
+        raise FrameError(f"{path}: {error}") from error
 
 
 def write_png(path: Path, pixels: Bytes) -> None:
     """Write an RGB frame or a one-channel map, making its folder if need be."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     stored = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-    path.write_bytes(cv2.imencode(".png", stored)[1].tobytes())
+    with replacing(path) as scratch:
+        scratch.write_bytes(cv2.imencode(".png", stored)[1].data)

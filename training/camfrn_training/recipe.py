@@ -54,9 +54,7 @@ class Data(Section):
     mix: dict[Kind, NonNegativeFloat] = {"clean": 0.3, "sun": 0.45, "night": 0.1, "haze": 0.15}
     flare_images: Path | None = None
     crop: tuple[Side, Side] = (256, 320)
-    # The last steps see whole frames, as the deployed network does.
     final_crop: tuple[Side, Side] = (352, 480)
-    final_share: Share = 0.1
 
 
 class Schedule(Section):
@@ -68,16 +66,24 @@ class Schedule(Section):
     weight_decay: NonNegativeFloat = 0.02
     warmup: NonNegativeInt = 150
     decay_share: Annotated[float, Field(gt=0, le=1)] = 0.6
+    # The last steps train the network as it is deployed: on `final_crop`, with fixed batch norms.
+    final_share: Share = 0.12
     ema: Share = 0.995
     checkpoint_every: PositiveInt = 100
     validate_every: PositiveInt = 1000
     precision: Literal["auto", "no", "bf16", "fp16"] = "auto"
     workers: NonNegativeInt | None = None
 
+    @property
+    def final_from(self) -> int:
+        return round(self.steps * (1 - self.final_share))
+
 
 class Recipe(Section):
     name: str
     task: str
+    # The terms on which the weights may be used. They follow from those of the data.
+    licence: str = ""
     seed: NonNegativeInt = 0
     # The task gives these two sections their meaning, and checks them.
     network: dict[str, Any] = {}

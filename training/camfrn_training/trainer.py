@@ -78,12 +78,11 @@ class Trainer:
         per_step = schedule.batch * self.accelerator.num_processes
         first = schedule.batch * self.accelerator.process_index
         starts = range(self.step * per_step + first, schedule.steps * per_step, per_step)
-        final_from = round(schedule.steps * (1 - data.final_share)) * per_step
         on_gpu = self.accelerator.device.type == "cuda"
         # On a CPU, workers would take their cores from the network.
         workers = min(len(os.sched_getaffinity(0)) - 1, 16) if on_gpu else 0
         return DataLoader(
-            TrainingSamples(data, root, self.recipe.seed, final_from),
+            TrainingSamples(data, root, self.recipe.seed, schedule.final_from * per_step),
             batch_sampler=[list(range(start, start + schedule.batch)) for start in starts],
             num_workers=workers if schedule.workers is None else schedule.workers,
             pin_memory=on_gpu,
@@ -114,6 +113,10 @@ class Trainer:
         torch.manual_seed(self.recipe.seed + self.step)
         for group, rate in zip(self.optimiser.param_groups, self.full_rates, strict=True):
             group["lr"] = rate * rate_factor(self.schedule, self.step)
+        if self.step >= self.schedule.final_from:
+            for module in self.task.modules():
+                if isinstance(module, torch.nn.BatchNorm2d):
+                    module.eval()
         losses = self.model(batch)
         loss = sum(losses.values())
         if not torch.isfinite(self.accelerator.reduce(loss.detach())):

@@ -1,6 +1,9 @@
 # The default model. Paths are relative to the folder given by --data.
 name: camfrn-rt
 task: realtime
+licence: >-
+  Non-commercial use only, with credit to the training data, whose terms also apply.
+  The encoder starts from timm's MobileNetV4 (Apache-2.0), trained on ImageNet-1k.
 
 network:
   encoder: mobilenetv4_conv_small.e2400_r224_in1k
@@ -41,4 +44,4 @@ data:
   mix: {clean: 0.28, sun: 0.52, night: 0.07, haze: 0.13}
 
 schedule:
-  steps: 13000
+  steps: 10000

@@ -35,8 +35,6 @@ class DeployedRealtime(Deployed):
         probability = estimate.degraded.sigmoid()
         correction = self.gated(estimate.correction, probability)
 
-        labels = enlarge(estimate.logits, work).argmax(1, keepdim=True).float()
-        labels = functional.interpolate(labels, size=frame.shape[2:], mode="nearest")
         light = functional.avg_pool2d(work, 4)
         share = correction.flare.mean(1, True) / ((light * light).mean(1, True) + 0.01)
         certainty = estimate.logits.softmax(1).amax(1, keepdim=True)
@@ -44,7 +42,7 @@ class DeployedRealtime(Deployed):
         seen = ((1 - light.amin(1, keepdim=True)) * 32 + 0.25).clamp(max=1)
         return (
             to_bytes(restore(frame, correction).permute(0, 2, 3, 1)),
-            labels[:, 0].to(torch.uint8),
+            self.label(estimate.logits, work, frame).to(torch.uint8),
             probability[:, 0, 0, 0],
             to_bytes(enlarge(certainty * seen, frame)[:, 0]),
             to_bytes(enlarge(share, frame)[:, 0]),
@@ -58,9 +56,15 @@ class DeployedRealtime(Deployed):
         cells = torch.sym_min(torch.sym_max(cells, 2), options.max_work_width // STRIDE)
         return options.work_height, cells * STRIDE
 
+    def label(self, logits: Tensor, work: Tensor, frame: Tensor) -> Tensor:
+        """Choose classes at about the working size: at 4K, every class's map would be too dear."""
+        size = [torch.sym_min(frame.shape[axis], work.shape[axis] + STRIDE) for axis in (2, 3)]
+        labels = functional.interpolate(logits, size=size, mode="bilinear").argmax(1, keepdim=True)
+        return functional.interpolate(labels.float(), frame.shape[2:], mode="nearest-exact")[:, 0]
+
     def gated(self, correction: Correction, probability: Tensor) -> Correction:
-        """Switch off what the classifier does not see, so that a clean frame keeps its bytes."""
+        """Switch the correction off for a frame that looks clean, so that it keeps its bytes."""
         low, high = self.network.options.gate
-        flare, haze = ((probability - low) / (high - low)).clamp(0, 1).split(1, 1)
-        gain = 1 + (correction.gain - 1) * haze
-        return Correction(correction.flare * flare, gain, correction.airlight)
+        opening = ((probability.sum(1, keepdim=True) - low) / (high - low)).clamp(0, 1)
+        gain = 1 + (correction.gain - 1) * opening
+        return Correction(correction.flare * opening, gain, correction.airlight)

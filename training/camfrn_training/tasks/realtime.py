@@ -26,7 +26,7 @@ class RealtimeLosses(Section):
     dice: NonNegativeFloat = 0.7
     coarse: NonNegativeFloat = 0.25
     restoration: NonNegativeFloat = 5
-    classifier: NonNegativeFloat = 0.3
+    classifier: NonNegativeFloat = 0.4
     class_weights: list[NonNegativeFloat] = Field(
         [0.7, 0.8, 2, 0.6, 1, 1, 2.2, 1.8, 1, 2.2, 2.2], min_length=VOID, max_length=VOID
     )

@@ -1,0 +1,1 @@
+"""Bundles, backends and the `Pipeline` that joins them. Knows nothing of ROS."""

@@ -1,0 +1,60 @@
+"""The CPU backend, on ONNX Runtime."""
+
+import os
+from functools import cache
+from typing import Any
+
+import cv2
+from numpy.typing import NDArray
+
+from camfrn_ros.arrays import Bytes
+from camfrn_ros.errors import BackendError
+from camfrn_ros.inference.bundle import INPUT, Bundle
+from camfrn_ros.inference.graph import keep_outputs
+
+# ONNX Runtime uploads telemetry unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime as ort
+
+# The network's layers are too small to feed more.
+MOST_THREADS = 8
+
+
+@cache
+def register_shared_arena() -> None:
+    """One pool of memory for all sessions, or each set of outputs would keep its own frames."""
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg({"arena_extend_strategy": 1}))
+
+
+class CpuBackend:
+    name = "cpu"
+
+    def __init__(self, bundle: Bundle, threads: int = 0) -> None:
+        self.bundle = bundle
+        self.sessions: dict[frozenset[str], ort.InferenceSession] = {}
+        register_shared_arena()
+        self.options = ort.SessionOptions()
+        # OpenCV's count, unlike ONNX Runtime's, respects a container's share of the machine.
+        self.options.intra_op_num_threads = threads or min(cv2.getNumberOfCPUs(), MOST_THREADS)
+        self.options.enable_mem_pattern = False
+        self.options.add_session_config_entry("session.use_env_allocators", "1")
+        # Threads spin between layers, but leave the cores to ROS between frames.
+        self.options.add_session_config_entry("session.force_spinning_stop", "1")
+
+    def prepare(self, height: int, width: int, outputs: frozenset[str]) -> None:
+        if outputs not in self.sessions:
+            graph = keep_outputs(self.bundle.graph, outputs).SerializeToString()
+            try:
+                self.sessions[outputs] = ort.InferenceSession(graph, self.options, ["CPUExecutionProvider"])
+            except Exception as error:  # ONNX Runtime's errors have no narrower base.
+                raise BackendError(f"ONNX Runtime cannot load {self.bundle.folder}: {error}") from error
+
+    def run(self, rgb: Bytes, outputs: frozenset[str]) -> dict[str, NDArray[Any]]:
+        self.prepare(rgb.shape[0], rgb.shape[1], outputs)
+        names = list(outputs)
+        try:
+            values = self.sessions[outputs].run(names, {INPUT: rgb[None]})
+        except Exception as error:
+            raise BackendError(f"ONNX Runtime failed: {error}") from error
+        return {name: value[0] for name, value in zip(names, values, strict=True)}

@@ -1,0 +1,107 @@
+"""Turns a checkpoint into a bundle."""
+
+import hashlib
+import logging
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from onnxscript import opset18 as op
+from safetensors.torch import save_file
+
+from camfrn_ros.errors import TrainingError
+from camfrn_ros.imaging.palette import CLASS_NAMES, PALETTE
+from camfrn_ros.inference import bundle as bundles
+from camfrn_ros.inference.agreement import disagreement
+from camfrn_ros.inference.cpu import CpuBackend
+from camfrn_training.checkpoint import Checkpoint
+from camfrn_training.networks.deployed import Deployed
+from camfrn_training.tasks import build_task
+from camfrn_training.validation import infer
+
+# Odd and portrait sizes too: the graph must not have kept the size that it was traced at.
+CHECKED_SIZES = ((360, 480), (375, 1242), (641, 479))
+
+
+def nearest_exact(frames: Any, output_size: Any, scale_factors: Any = None) -> Any:
+    """One Resize, where the exporter would gather every pixel by its index."""
+    sides = [op.Reshape(side, op.Constant(value_ints=[1])) for side in output_size]
+    return op.Resize(
+        frames,
+        sizes=op.Concat(op.Shape(frames, end=2), *sides, axis=0),
+        mode="nearest",
+        coordinate_transformation_mode="half_pixel",
+        nearest_mode="round_prefer_ceil",
+    )
+
+
+def to_onnx(model: Deployed) -> onnx.ModelProto:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        program = torch.onnx.export(
+            model.eval(),
+            (torch.zeros(1, 720, 1280, 3, dtype=torch.uint8),),
+            input_names=[bundles.INPUT],
+            output_names=model.outputs,
+            dynamic_shapes=({1: "height", 2: "width"},),
+            opset_version=op.version,
+            custom_translation_table={torch.ops.aten._upsample_nearest_exact2d.vec: nearest_exact},
+            dynamo=True,
+            verbose=False,
+        )
+    graph = program.model_proto  # type: ignore[union-attr]
+    # The exporter's notes hold stack traces, and so the paths of the machine that trained.
+    body = graph.graph
+    for part in (graph, body, *body.node, *body.input, *body.output, *body.value_info, *body.initializer):
+        part.ClearField("metadata_props")
+    return graph
+
+
+def describe(checkpoint: Checkpoint, graph: bytes, *, segments: bool) -> bundles.Manifest:
+    recipe = checkpoint.recipe
+    credits = {source.credit: source.licence for source in recipe.data.train}
+    return bundles.Manifest(
+        name=recipe.name,
+        sha256=hashlib.sha256(graph).hexdigest(),
+        classes=list(CLASS_NAMES) if segments else [],
+        palette=list(PALETTE) if segments else [],
+        licence=recipe.licence,
+        training_data=[bundles.Credit(credit=name, licence=terms) for name, terms in credits.items()],
+        scores={f"validation at step {checkpoint.step}": checkpoint.scores},
+        recipe=recipe.model_dump(mode="json"),
+    )
+
+
+def check(model: Deployed, bundle: bundles.Bundle) -> None:
+    backend = CpuBackend(bundle)
+    for size in CHECKED_SIZES:
+        fault = disagreement(
+            lambda rgb: backend.run(rgb, bundle.outputs), lambda rgb: infer(model, rgb), *size
+        )
+        if fault:
+            raise TrainingError(f"the exported graph disagrees with PyTorch: {fault}")
+
+
+def export(checkpoint: Checkpoint, folder: Path, *, overwrite: bool = False) -> None:
+    """Write a bundle of the averaged weights, once ONNX Runtime gives PyTorch's results."""
+    files = bundles.GRAPH_FILE, bundles.WEIGHTS_FILE, bundles.MANIFEST_FILE
+    if not overwrite and any((folder / name).exists() for name in files):
+        raise TrainingError(f"{folder} already holds a bundle; choose another folder or --overwrite")
+    task = build_task(checkpoint.recipe, pretrained=False)
+    task.load_state_dict(checkpoint.averaged)
+    model = task.deploy()
+    graph = to_onnx(model).SerializeToString()
+    with tempfile.TemporaryDirectory() as name:
+        staging = Path(name)
+        (staging / bundles.GRAPH_FILE).write_bytes(graph)
+        save_file(task.network.state_dict(), staging / bundles.WEIGHTS_FILE)
+        bundles.write_manifest(staging, describe(checkpoint, graph, segments="labels" in model.outputs))
+        check(model, bundles.load_bundle(staging))
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in files:
+            shutil.copyfile(staging / file, folder / file)

@@ -1,0 +1,33 @@
+"""Small building blocks that ONNX Runtime and TensorRT both fuse well."""
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def conv(inputs: int, outputs: int, size: int = 1, *, groups: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, padding=size // 2, groups=groups, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+def plain(inputs: int, outputs: int, size: int = 1) -> nn.Sequential:
+    """`conv` for paths that carry absolute light levels, which a batch's statistics would blur."""
+    layer = nn.Conv2d(inputs, outputs, size, padding=size // 2)
+    nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+    return nn.Sequential(layer, nn.ReLU(inplace=True))
+
+
+def separable(inputs: int, outputs: int, size: int) -> nn.Sequential:
+    return nn.Sequential(conv(inputs, inputs, size, groups=inputs), conv(inputs, outputs))
+
+
+def double(features: Tensor) -> Tensor:
+    # A constant factor, unlike a size, lets ONNX Runtime stay in its blocked memory layout.
+    return functional.interpolate(features, scale_factor=2.0, mode="bilinear")
+
+
+def average(features: Tensor) -> Tensor:
+    # adaptive_avg_pool2d would export with a needless Gather.
+    return features.mean((2, 3), keepdim=True)
