@@ -46,7 +46,13 @@ ENCODINGS = {
     "nv21": Encoding(1, 1, cv2.COLOR_YUV2RGB_NV21, (2, 2), 3),
 }
 # OpenCV's type names carry no colour order; whoever uses them has OpenCV's.
-ALIASES = {"yuv422": "uyvy", "yuv422_yuy2": "yuyv", "8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
+ALIASES = {
+    "yuv422": "uyvy",
+    "yuv422_yuy2": "yuyv",
+    "8UC1": "mono8",
+    "8UC3": "bgr8",
+    "8UC4": "bgra8",
+}
 FILE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 SENSOR_DEPTHS = (10, 12, 14, 16)
 
@@ -74,22 +80,30 @@ class Decoder:
         encoding = ENCODINGS.get(ALIASES.get(name, name))
         if encoding is None:
             depth = " (it looks like a depth image)" if name in ("32FC1", "16UC1") else ""
-            raise FrameError(f"the encoding {name[:40]!r} is not one of a colour or grey camera{depth}")
+            raise FrameError(
+                f"the encoding {name[:40]!r} is not one of a colour or grey camera{depth}"
+            )
         check_size(height, width)
         if height % encoding.block[0] or width % encoding.block[1]:
             raise FrameError(f"{name} needs even sides, but the frame is {width}x{height}")
         size = encoding.sample_bytes
         rows, pixel = height * encoding.rows_per_two // 2, encoding.channels * size
         if step < width * pixel:
-            raise FrameError(f"step is {step}, but a row of {width} {name} pixels takes {width * pixel} bytes")
+            raise FrameError(
+                f"step is {step}, but a row of {width} {name} pixels takes {width * pixel} bytes"
+            )
         if len(image.data) < (needed := step * (rows - 1) + width * pixel):
-            raise FrameError(f"data has {len(image.data)} bytes, but {width}x{height} {name} needs {needed}")
+            raise FrameError(
+                f"data has {len(image.data)} bytes, but {width}x{height} {name} needs {needed}"
+            )
         dtype = np.dtype(f"{'>' if image.is_bigendian else '<'}u{size}")
         shape = rows, width, encoding.channels
         stored: Bytes = np.ndarray(shape, dtype, image.data, 0, (step, pixel, size))
         return self.convert(stored, encoding.to_rgb)
 
-    def decode_compressed(self, data: Any, description: str = "", *, upright: bool = False) -> Bytes:
+    def decode_compressed(
+        self, data: Any, description: str = "", *, upright: bool = False
+    ) -> Bytes:
         """`description` is CompressedImage's `format`. `upright` applies an EXIF rotation."""
         if "compressedDepth" in description:
             raise FrameError("the format compressedDepth is a depth image, not a camera's")
@@ -130,7 +144,9 @@ def check_declared_size(data: Any) -> None:
         with PIL.Image.open(io.BytesIO(data), formats=FILE_FORMATS) as header:
             width, height = header.size
     except PIL.Image.DecompressionBombError as error:
-        raise FrameError(f"the image declares far more than the limit of {MAX_PIXELS:,} pixels") from error
+        raise FrameError(
+            f"the image declares far more than the limit of {MAX_PIXELS:,} pixels"
+        ) from error
     except (OSError, ValueError) as error:
         raise FrameError(f"the data is corrupt, or not one of {', '.join(FILE_FORMATS)}") from error
     check_size(height, width)

@@ -10,7 +10,9 @@ from camfrn_ros.atomic import replacing
 from camfrn_ros.errors import FrameError
 from camfrn_ros.imaging.encodings import Decoder
 
-IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"})
+IMAGE_SUFFIXES = frozenset(
+    {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+)
 
 
 def natural_key(path: Path) -> list[int | str]:

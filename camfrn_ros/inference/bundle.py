@@ -94,10 +94,14 @@ def load_bundle(model: str | Path) -> Bundle:
         raise BundleError(f"{folder / GRAPH_FILE} is not an ONNX graph") from error
     inputs = [tensor.name for tensor in bundle.graph.graph.input]
     if inputs != [INPUT] or not {"restored", "flare_score"} <= bundle.outputs:
-        raise BundleError(f"{folder / GRAPH_FILE} must take {INPUT} and give restored and flare_score")
+        raise BundleError(
+            f"{folder / GRAPH_FILE} must take {INPUT} and give restored and flare_score"
+        )
     return bundle
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    text = yaml.safe_dump(manifest.model_dump(mode="json"), sort_keys=False, default_flow_style=None)
+    text = yaml.safe_dump(
+        manifest.model_dump(mode="json"), sort_keys=False, default_flow_style=None
+    )
     (folder / MANIFEST_FILE).write_text(text, encoding="utf-8")

@@ -23,7 +23,9 @@ MOST_THREADS = 8
 @cache
 def register_shared_arena() -> None:
     """One pool of memory for all sessions, or each set of outputs would keep its own frames."""
-    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    memory = ort.OrtMemoryInfo(
+        "Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT
+    )
     ort.create_and_register_allocator(memory, ort.OrtArenaCfg({"arena_extend_strategy": 1}))
 
 
@@ -46,9 +48,13 @@ class CpuBackend:
         if outputs not in self.sessions:
             graph = keep_outputs(self.bundle.graph, outputs).SerializeToString()
             try:
-                self.sessions[outputs] = ort.InferenceSession(graph, self.options, ["CPUExecutionProvider"])
+                self.sessions[outputs] = ort.InferenceSession(
+                    graph, self.options, ["CPUExecutionProvider"]
+                )
             except Exception as error:  # ONNX Runtime's errors have no narrower base.
-                raise BackendError(f"ONNX Runtime cannot load {self.bundle.folder}: {error}") from error
+                raise BackendError(
+                    f"ONNX Runtime cannot load {self.bundle.folder}: {error}"
+                ) from error
 
     def run(self, rgb: Bytes, outputs: frozenset[str]) -> dict[str, NDArray[Any]]:
         self.prepare(rgb.shape[0], rgb.shape[1], outputs)

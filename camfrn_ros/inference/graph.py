@@ -76,7 +76,9 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
                 in_fp16.add(name)
                 only_fp16.add(name)
                 # Pruned below, unless an FP32 node reads it.
-                nodes.append(helper.make_node("Cast", [f"{name}.fp16"], [name], to=TensorProto.FLOAT))
+                nodes.append(
+                    helper.make_node("Cast", [f"{name}.fp16"], [name], to=TensorProto.FLOAT)
+                )
     graph.ClearField("node")
     graph.node.extend(nodes)
     return keep_outputs(model, [output.name for output in graph.output])

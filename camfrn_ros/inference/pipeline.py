@@ -72,7 +72,9 @@ class Pipeline:
             maps = self.backend.run(np.ascontiguousarray(rgb), wanted)
         score = float(maps.pop("flare_score"))
         if not 0 <= score <= 1:
-            raise BackendError(f"the network gave a flare score of {score}, so its maps are unsound")
+            raise BackendError(
+                f"the network gave a flare score of {score}, so its maps are unsound"
+            )
         return Result(score, **maps)
 
     def check(self, height: int, width: int, outputs: Collection[str]) -> frozenset[str]:

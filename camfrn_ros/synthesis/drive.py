@@ -47,7 +47,9 @@ def street() -> Street:
     rng = np.random.default_rng(0)
     trees = [scenery.tree(rng) for _ in range(3)]
     props = [Prop(trees[n % 3], 5.2 * (-1) ** n, 22 + n * BLOCK / 5) for n in range(5)]
-    props += [Prop(scenery.walker(rng), rng.uniform(4.9, 6.5) * (-1) ** n, 14 + 12 * n) for n in range(8)]
+    props += [
+        Prop(scenery.walker(rng), rng.uniform(4.9, 6.5) * (-1) ** n, 14 + 12 * n) for n in range(8)
+    ]
     props += [Prop(scenery.signal(rng), x, z) for x, z in ((-4.6, 30), (4.6, 31), (-4.6, 72))]
     props += [Prop(scenery.car(rng), 2.2, z, 0.55 * SPEED) for z in (17, 36, 58)]
     props += [Prop(scenery.car(rng), LANE, 11, SPEED)]
@@ -65,7 +67,10 @@ class Drive:
         rows, columns = height * OVERSAMPLING, width * OVERSAMPLING
         self.focal, self.horizon = 1.25 * rows, 0.54 * rows
         down, right = np.indices((rows, columns), np.float32)
-        self.down, self.right = (down - self.horizon) / self.focal, (right - columns / 2) / self.focal
+        self.down, self.right = (
+            (down - self.horizon) / self.focal,
+            (right - columns / 2) / self.focal,
+        )
         # How far each pixel's ray goes before it meets the ground, or the houses.
         self.to_ground = EYE_HEIGHT / np.maximum(self.down, 1e-4)
         to_side = np.where(self.right < 0, FACADE + LANE, FACADE - LANE).astype(np.float32)
@@ -90,7 +95,9 @@ class Drive:
         travelled = SPEED * seconds % BLOCK
         # The far end of the street is closed by more houses.
         depth = np.minimum(self.to_houses, FARTHEST)
-        along = np.where(depth < FARTHEST, depth + travelled + 36 * (self.right > 0), self.right * depth)
+        along = np.where(
+            depth < FARTHEST, depth + travelled + 36 * (self.right > 0), self.right * depth
+        )
         rise = EYE_HEIGHT - self.down * depth
         project(rgb, labels, terrace, along, ROOFTOP - rise, rise < ROOFTOP)
         across = self.right * self.to_ground + LANE + FACADE
@@ -117,7 +124,9 @@ class Drive:
             y, x = np.mgrid[y0:y1, x0:x1] + 1
             window = np.s_[y0:y1, x0:x1]
             inside = (x < left + picture.width * zoom - 1) & (y < top + picture.height * zoom - 1)
-            project(rgb[window], labels[window], picture, (x - left) / zoom, (y - top) / zoom, inside)
+            project(
+                rgb[window], labels[window], picture, (x - left) / zoom, (y - top) / zoom, inside
+            )
 
 
 def project(rgb: Bytes, labels: Bytes, picture: Canvas, x: Bytes, y: Bytes, visible: Bytes) -> None:

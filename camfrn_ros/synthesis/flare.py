@@ -49,7 +49,9 @@ def sun_flare(rng: Rng, height: int, width: int, at: tuple[float, float] | None 
     colour = tint(rng, rng.uniform(0.05, 0.4))
     size, level = log_uniform(rng, 0.012, 0.04), 0.38 * rng.uniform(0.17, 1) ** 2
 
-    glow = level * rng.uniform(0.6, 2.5) * source.falloff(rng.uniform(0.1, 0.5), rng.uniform(0.5, 2))
+    glow = (
+        level * rng.uniform(0.6, 2.5) * source.falloff(rng.uniform(0.1, 0.5), rng.uniform(0.5, 2))
+    )
     glow += log_uniform(rng, 0.3, 3) * source.falloff(size * rng.uniform(0.8, 2), rng.uniform(2, 3))
     if rng.random() < 0.8:
         glow *= optics.rays(source, rng, rng.uniform(0.05, 0.4))
@@ -98,7 +100,9 @@ def night_flare(rng: Rng, scene: Bytes) -> Flare:
         if not real:
             flare.light[:] += paint(optics.disc(source, size), colour * log_uniform(rng, 2, 12))
         power = strength / (1 + rank)
-        glow = rng.uniform(0.2, 0.8) * source.falloff(log_uniform(rng, 0.02, 0.1), rng.uniform(1.4, 3))
+        glow = rng.uniform(0.2, 0.8) * source.falloff(
+            log_uniform(rng, 0.02, 0.1), rng.uniform(1.4, 3)
+        )
         glow += log_uniform(rng, 0.003, 0.08) * source.falloff(rng.uniform(0.2, 0.6), 2)
         if rng.random() < 0.5:
             glow *= optics.rays(source, rng, rng.uniform(0.1, 0.5))

@@ -85,7 +85,9 @@ def ghosts(source: Source, rng: Rng) -> Floats:
     total = np.zeros((source.height, source.width, 3), np.uint8)
     for _ in range(rng.integers(1, 7)):
         x, y = centre + (np.array([source.x, source.y]) - centre) * rng.uniform(-1.4, 0.9)
-        shape = diffraction.polygon((x, y), log_uniform(rng, 0.015, 0.17) * source.unit, sides, turn)
+        shape = diffraction.polygon(
+            (x, y), log_uniform(rng, 0.015, 0.17) * source.unit, sides, turn
+        )
         colour = (tint(rng, 0.8) * rng.uniform(20, 100)).tolist()
         total = cv2.add(total, cv2.fillConvexPoly(np.zeros_like(total), shape, colour, shift=4))
     softness = 2 * int(source.unit * log_uniform(rng, 0.003, 0.02)) + 3

@@ -25,16 +25,28 @@ class Canvas:
         self.labels = np.full(self.rgb.shape[:2], VOID, np.uint8)
 
     def shape(self, points: Sequence[tuple[float, float]], paint: Paint, label: CamVid) -> None:
-        corners = [np.array([(x * self.scale, (self.height - y) * self.scale) for x, y in points], np.int32)]
+        corners = [
+            np.array(
+                [(x * self.scale, (self.height - y) * self.scale) for x, y in points], np.int32
+            )
+        ]
         cv2.fillPoly(self.rgb, corners, [float(level) for level in paint])
         cv2.fillPoly(self.labels, corners, [label.value])
 
-    def box(self, x: float, y: float, width: float, height: float, paint: Paint, label: CamVid) -> None:
+    def box(
+        self, x: float, y: float, width: float, height: float, paint: Paint, label: CamVid
+    ) -> None:
         self.shape([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], paint, label)
 
-    def oval(self, x: float, y: float, across: float, up: float, paint: Paint, label: CamVid) -> None:
+    def oval(
+        self, x: float, y: float, across: float, up: float, paint: Paint, label: CamVid
+    ) -> None:
         angles = np.linspace(0, 2 * np.pi, 14)
-        self.shape(list(zip(x + across * np.cos(angles), y + up * np.sin(angles), strict=True)), paint, label)
+        self.shape(
+            list(zip(x + across * np.cos(angles), y + up * np.sin(angles), strict=True)),
+            paint,
+            label,
+        )
 
     def weather(self, rng: Rng, amount: float) -> "Canvas":
         """Stain and grain the paint."""
@@ -54,7 +66,9 @@ def ground(rng: Rng) -> Canvas:
     canvas.box(0, 0, 2 * FACADE, BLOCK, (108, 104, 102), CamVid.PAVEMENT)
     for y in np.arange(0, BLOCK, 0.8):
         for x in np.arange(0, 2 * FACADE, 0.75):
-            canvas.box(x, y, 0.68, 0.72, shade((146, 139, 134), rng.normal(1, 0.04)), CamVid.PAVEMENT)
+            canvas.box(
+                x, y, 0.68, 0.72, shade((146, 139, 134), rng.normal(1, 0.04)), CamVid.PAVEMENT
+            )
     left = FACADE - KERB
     canvas.box(left - 0.25, 0, 2 * KERB + 0.5, BLOCK, (168, 166, 162), CamVid.PAVEMENT)
     canvas.box(left, 0, 2 * KERB, BLOCK, (52, 52, 55), CamVid.ROAD)
@@ -105,7 +119,9 @@ def car(rng: Rng) -> Canvas:
     """From behind."""
     canvas, paint, part = Canvas(1.9, 1.55, 90), PAINTS[rng.integers(len(PAINTS))], CamVid.CAR
     canvas.box(0.15, 0.02, 1.6, 0.4, (16, 16, 18), part)
-    canvas.shape([(0.1, 0.9), (0.34, 1.43), (0.95, 1.48), (1.56, 1.43), (1.8, 0.9)], shade(paint, 1.2), part)
+    canvas.shape(
+        [(0.1, 0.9), (0.34, 1.43), (0.95, 1.48), (1.56, 1.43), (1.8, 0.9)], shade(paint, 1.2), part
+    )
     canvas.shape([(0.26, 1), (0.42, 1.36), (1.48, 1.36), (1.64, 1)], (34, 42, 50), part)
     canvas.shape([(0.36, 1.22), (0.42, 1.36), (1.48, 1.36), (1.52, 1.28)], (78, 92, 106), part)
     for y in np.arange(0.28, 0.92, 0.04):
@@ -124,9 +140,15 @@ def car(rng: Rng) -> Canvas:
 def walker(rng: Rng) -> Canvas:
     canvas, part = Canvas(0.7, 1.8, 90), CamVid.PEDESTRIAN
     coat = rng.uniform(20, 70) + rng.uniform(0, 45, 3)
-    canvas.shape([(0.18, 0.95), (0.36, 0.95), (0.3, 0.45), (0.27, 0), (0.15, 0)], (30, 34, 48), part)
+    canvas.shape(
+        [(0.18, 0.95), (0.36, 0.95), (0.3, 0.45), (0.27, 0), (0.15, 0)], (30, 34, 48), part
+    )
     canvas.shape([(0.34, 0.95), (0.52, 0.95), (0.52, 0.08), (0.41, 0.08)], (38, 42, 58), part)
-    canvas.shape([(0.07, 0.85), (0.13, 1.42), (0.35, 1.53), (0.57, 1.42), (0.63, 0.85)], shade(coat, 0.7), part)
+    canvas.shape(
+        [(0.07, 0.85), (0.13, 1.42), (0.35, 1.53), (0.57, 1.42), (0.63, 0.85)],
+        shade(coat, 0.7),
+        part,
+    )
     canvas.box(0.19, 0.8, 0.32, 0.66, coat, part)
     canvas.oval(0.35, 1.65, 0.1, 0.12, (44, 34, 28), part)
     canvas.oval(0.35, 1.6, 0.075, 0.09, (178, 136, 114), part)

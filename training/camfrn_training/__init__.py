@@ -1,0 +1,1 @@
+"""Trains the networks of camfrn_ros, and exports them as bundles."""

@@ -57,7 +57,15 @@ def to_onnx(model: Deployed) -> onnx.ModelProto:
     graph = program.model_proto  # type: ignore[union-attr]
     # The exporter's notes hold stack traces, and so the paths of the machine that trained.
     body = graph.graph
-    for part in (graph, body, *body.node, *body.input, *body.output, *body.value_info, *body.initializer):
+    for part in (
+        graph,
+        body,
+        *body.node,
+        *body.input,
+        *body.output,
+        *body.value_info,
+        *body.initializer,
+    ):
         part.ClearField("metadata_props")
     return graph
 
@@ -71,7 +79,9 @@ def describe(checkpoint: Checkpoint, graph: bytes, *, segments: bool) -> bundles
         classes=list(CLASS_NAMES) if segments else [],
         palette=list(PALETTE) if segments else [],
         licence=recipe.licence,
-        training_data=[bundles.Credit(credit=name, licence=terms) for name, terms in credits.items()],
+        training_data=[
+            bundles.Credit(credit=name, licence=terms) for name, terms in credits.items()
+        ],
         scores={f"validation at step {checkpoint.step}": checkpoint.scores},
         recipe=recipe.model_dump(mode="json"),
     )
@@ -91,7 +101,9 @@ def export(checkpoint: Checkpoint, folder: Path, *, overwrite: bool = False) -> 
     """Write a bundle of the averaged weights, once ONNX Runtime gives PyTorch's results."""
     files = bundles.GRAPH_FILE, bundles.WEIGHTS_FILE, bundles.MANIFEST_FILE
     if not overwrite and any((folder / name).exists() for name in files):
-        raise TrainingError(f"{folder} already holds a bundle; choose another folder or --overwrite")
+        raise TrainingError(
+            f"{folder} already holds a bundle; choose another folder or --overwrite"
+        )
     task = build_task(checkpoint.recipe, pretrained=False)
     task.load_state_dict(checkpoint.averaged)
     model = task.deploy()
@@ -100,7 +112,9 @@ def export(checkpoint: Checkpoint, folder: Path, *, overwrite: bool = False) -> 
         staging = Path(name)
         (staging / bundles.GRAPH_FILE).write_bytes(graph)
         save_file(task.network.state_dict(), staging / bundles.WEIGHTS_FILE)
-        bundles.write_manifest(staging, describe(checkpoint, graph, segments="labels" in model.outputs))
+        bundles.write_manifest(
+            staging, describe(checkpoint, graph, segments="labels" in model.outputs)
+        )
         check(model, bundles.load_bundle(staging))
         folder.mkdir(parents=True, exist_ok=True)
         for file in files:

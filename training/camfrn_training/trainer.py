@@ -66,7 +66,10 @@ class Trainer:
         self.model, self.optimiser = self.accelerator.prepare(self.task, self.optimiser)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        if (checkpoint.recipe.task, checkpoint.recipe.network) != (self.recipe.task, self.recipe.network):
+        if (checkpoint.recipe.task, checkpoint.recipe.network) != (
+            self.recipe.task,
+            self.recipe.network,
+        ):
             raise TrainingError(f"{self.run} holds a run of another network; choose a new folder")
         self.task.load_state_dict(checkpoint.weights)
         self.averaged.load_state_dict(checkpoint.averaged)
@@ -142,7 +145,9 @@ class Trainer:
         """Write the checkpoint, a line of the log and, after validating, a sheet of samples."""
         states = self.task.state_dict(), self.averaged.state_dict(), self.optimiser.state_dict()
         if not all(value.isfinite().all() for value in states[0].values()):
-            raise TrainingError(f"weights diverged by step {self.step}; the last checkpoint is intact")
+            raise TrainingError(
+                f"weights diverged by step {self.step}; the last checkpoint is intact"
+            )
         scores: dict[str, float] = {}
         if validate:
             scores, sheet = self.validation(self.averaged.deploy())

@@ -41,7 +41,9 @@ class Validation:
                 decibels.append(psnr(restored, sample.target))
                 confusion.add(sample.labels, labels)
                 if number < PICTURES_PER_KIND:
-                    pictures.append((sample.image, restored, sample.target, overlay(restored, labels)))
+                    pictures.append(
+                        (sample.image, restored, sample.target, overlay(restored, labels))
+                    )
             scores[f"{kind}_psnr"] = round(float(np.mean(decibels)), 2)
             if confusion.counts.any():
                 scores[f"{kind}_miou"] = round(confusion.mean_iou(), 2)

@@ -68,12 +68,16 @@ class TensorRtBackend:
             self.folder.mkdir(parents=True, exist_ok=True)
             return self.build(height, width, path)
         except OSError as error:
-            raise BackendError(f"the engine cache is unusable; set XDG_CACHE_HOME: {error}") from error
+            raise BackendError(
+                f"the engine cache is unusable; set XDG_CACHE_HOME: {error}"
+            ) from error
 
     def build(self, height: int, width: int, path: Path) -> Runner:
         """Build in FP16, or in FP32 if FP16's results are not the CPU's."""
         for precision, graph in (("FP16", to_fp16(self.bundle.graph)), ("FP32", self.bundle.graph)):
-            log.info("building an %s engine for %dx%d, which may take minutes", precision, width, height)
+            log.info(
+                "building an %s engine for %dx%d, which may take minutes", precision, width, height
+            )
             engine = build_engine(graph, height, width, self.folder / "timings")
             runner = Runner(engine, height, width)
             if not (fault := self.check(runner, height, width)):

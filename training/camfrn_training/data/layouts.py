@@ -81,7 +81,9 @@ def folder(root: Path, split: str) -> list[Entry]:
 
 def pairs(root: Path, split: str) -> list[Entry]:
     """target/ and, with flare, input/"""
-    return [Entry(clean, flared=flared) for clean, flared in matched(root / "target", root / "input")]
+    return [
+        Entry(clean, flared=flared) for clean, flared in matched(root / "target", root / "input")
+    ]
 
 
 LAYOUTS = {layout.__name__: layout for layout in (camvid, kitti, idd_lite, folder, pairs)}

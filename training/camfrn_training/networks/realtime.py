@@ -84,7 +84,9 @@ class RealtimeNetwork(nn.Module):
         out16, out8, out4 = options.widths
         self.local = nn.Sequential(conv(in32, CONTEXT), separable(CONTEXT, CONTEXT, 7))
         self.light = nn.Sequential(plain(6, 32, 3), plain(32, CONTEXT, 3))
-        self.scene = nn.Sequential(plain(in32 + CONTEXT + 6, CONTEXT), nn.Conv2d(CONTEXT, CONTEXT, 1))
+        self.scene = nn.Sequential(
+            plain(in32 + CONTEXT + 6, CONTEXT), nn.Conv2d(CONTEXT, CONTEXT, 1)
+        )
         self.attention = nn.Sequential(plain(CONTEXT, 64), nn.Conv2d(64, 2, 1))
         self.guide = nn.Conv2d(2, CONTEXT, 1)
         self.merge16 = Merge(CONTEXT, in16, out16, separable(out16, out16, 5))

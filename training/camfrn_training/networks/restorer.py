@@ -50,7 +50,9 @@ class Restorer(nn.Module):
         for layer in (self.maps8, self.maps4, self.airlight):
             nn.init.zeros_(layer.weight)
 
-    def forward(self, levels: Levels, in32: Tensor, in16: Tensor, in8: Tensor, in4: Tensor) -> Correction:
+    def forward(
+        self, levels: Levels, in32: Tensor, in16: Tensor, in8: Tensor, in4: Tensor
+    ) -> Correction:
         at16 = self.mix16(double(self.from32(in32)) + self.from16(in16))
         at8 = self.mix8(double(at16) + self.from8(in8) + self.levels8(levels.at8))
         at4 = self.mix4(double(self.narrow(at8)) + self.from4(in4) + self.levels4(levels.at4))

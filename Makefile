@@ -1,0 +1,37 @@
+# Each target sets itself up in a virtual environment. A sourced ROS is used if there is one.
+PYTHON ?= python3
+VENV ?= .venv$(if $(ROS_DISTRO),-$(ROS_DISTRO))
+PIP = $(VENV)/bin/python -m pip install --quiet
+# Read by the shell from the environment, so that a path may hold any character.
+override INPUT := $(value INPUT)
+export INPUT
+
+.PHONY: demo test lint docs
+demo: $(VENV)/.runtime
+	$(VENV)/bin/camfrn demo --overwrite --out demo/demo.mp4 -- $${INPUT:+"$$INPUT"}
+
+# ROS's own pytest plugins need the older pytest that ROS came with.
+test: $(VENV)/.test
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest $(ARGS)
+
+lint: $(VENV)/.lint
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	tools/check_tensorrt_api.sh $(VENV)
+
+docs: $(VENV)/.runtime
+	$(VENV)/bin/python tools/render_parameters.py
+
+$(VENV)/.runtime: setup.py requirements/ros-wheels.txt
+	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
+	$(PIP) --editable . $(if $(ROS_DISTRO),,--requirement requirements/ros-wheels.txt)
+	touch $@
+
+$(VENV)/.test: $(VENV)/.runtime requirements/test.txt
+	$(PIP) --editable '.[train]' --requirement requirements/test.txt
+	touch $@
+
+$(VENV)/.lint: $(VENV)/.test requirements/lint.txt
+	$(PIP) --requirement requirements/lint.txt
+	touch $@

@@ -1,0 +1,41 @@
+"""The `camfrn` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from camfrn_ros.cli import data, demo, engine, replay, run, training
+from camfrn_ros.errors import CamfrnError
+
+app = typer.Typer(
+    help="Flare and haze removal with semantic segmentation, for a vehicle's camera.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    run.run,
+    replay.replay,
+    demo.demo,
+    engine.build_engine,
+    training.train,
+    training.export,
+):
+    app.command()(command)
+app.add_typer(data.app, name="data")
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    for name in ("camfrn_ros", "camfrn_training"):
+        logging.getLogger(name).addHandler(handler)
+        logging.getLogger(name).setLevel(logging.INFO)
+    # Ends a command as Ctrl-C does, so that its outputs are closed and its children stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="camfrn")
+    except (CamfrnError, OSError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,3 @@
+from camfrn_ros.cli import main
+
+main()

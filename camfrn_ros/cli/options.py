@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from camfrn_ros.errors import CamfrnError
+from camfrn_ros.imaging.limits import check_size
+
+Input = Annotated[
+    Path, Argument(metavar="INPUT", help="A bag, a video, an image or a folder of images.")
+]
+Topic = Annotated[str | None, Option(help="A bag's camera topic, if it has several.")]
+Model = Annotated[str, Option(help="A shipped model's name, or a bundle's folder.")]
+Backend = Annotated[str, Option(help="auto, tensorrt or cpu.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
+RecipeName = Annotated[
+    str, Argument(metavar="RECIPE", help="A shipped recipe's name, or a YAML file.")
+]
+DataRoot = Annotated[Path, Option("--data", help="The folder that the recipe's paths start from.")]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", help="Change a recipe's value, as in schedule.steps=100. Repeatable."),
+]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """Turn WIDTHxHEIGHT into (width, height)."""
+    match = re.fullmatch(r"([0-9]{1,9})x([0-9]{1,9})", text)
+    if not match:
+        raise BadParameter(f"{text!r} is not a size such as 1920x1080")
+    width, height = map(int, match.groups())
+    check_size(height, width)
+    return width, height
+
+
+def require_training() -> None:
+    modules = ("torch", "timm", "accelerate", "onnxscript", "safetensors")
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise CamfrnError(
+            f"{', '.join(missing)} not found: run `pip install '.[train]'` in the checkout"
+        )

@@ -1,0 +1,53 @@
+"""`camfrn replay`."""
+
+from typing import Annotated
+
+from typer import Option, echo
+
+from camfrn_ros.cli.options import Input, Topic, parse_size
+from camfrn_ros.errors import CamfrnError, RecordingError
+
+
+def replay(
+    source: Input,
+    to: Annotated[str, Option(help="The topic to publish.")] = "/camera/image_raw",
+    topic: Topic = None,
+    rate: Annotated[
+        float | None, Option(min=0.01, help="Frames a second. [default: as recorded, or 30]")
+    ] = None,
+    size: Annotated[str | None, Option(help="Resize the frames, as in 480x360.")] = None,
+    loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
+    wait: Annotated[bool, Option(help="Wait for a subscriber before the first frame.")] = True,
+) -> None:
+    """Publish a bag, a video or a folder of images as a live camera."""
+    import time
+
+    from camfrn_ros.node.session import ros_session
+    from camfrn_ros.recordings import open_recording
+
+    shape = parse_size(size) if size else None
+    recording = open_recording(source, topic)
+    with ros_session([]):
+        from rclpy.exceptions import InvalidTopicNameException
+        from rclpy.node import Node
+
+        from camfrn_ros.node.replay import SETTLING, LiveCamera, paced
+
+        try:
+            camera = LiveCamera(Node("camfrn_replay"), to)
+        except InvalidTopicNameException as error:
+            raise CamfrnError(str(error)) from error
+        if wait:
+            echo(f"waiting for a subscriber to {to}", err=True)
+            while not camera.has_subscriber():
+                pass
+        sent = 0
+        while loop or not sent:
+            frames = (frame.resized(shape) for frame in recording) if shape else recording
+            count = sum(1 for _ in map(camera.publish, paced(frames, rate)))
+            if not count:
+                raise RecordingError(f"no frame of {source} could be read")
+            sent += count
+        # Lets the last frame arrive before its publisher goes.
+        time.sleep(SETTLING)
+        echo(f"{sent} frames published, {recording.skipped} skipped")

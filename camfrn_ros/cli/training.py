@@ -1,0 +1,42 @@
+"""`camfrn train` and `camfrn export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+from camfrn_ros.cli.options import DataRoot, Overrides, Overwrite, RecipeName, require_training
+
+
+def train(
+    recipe_name: RecipeName,
+    data: DataRoot = Path("data"),
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="The run's folder. [default: runs/NAME]")
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Train a recipe. Run it again to resume."""
+    require_training()
+    from camfrn_training.recipe import load_recipe
+
+    recipe = load_recipe(recipe_name, overrides or ())
+    from camfrn_training.trainer import Trainer
+
+    out = out or Path("runs") / recipe.name
+    Trainer(recipe, data, out).fit()
+    echo(f"trained; make a bundle of {out} with `camfrn export`")
+
+
+def export(
+    run: Annotated[Path, Argument(help="A run's folder, or its checkpoint.")],
+    out: Annotated[Path, Option("--out", "-o", help="The bundle's folder.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Export a run as a bundle, and check its graph against PyTorch."""
+    require_training()
+    from camfrn_training.checkpoint import load_checkpoint
+    from camfrn_training.export import export
+
+    export(load_checkpoint(run), out, overwrite=overwrite)
+    echo(f"the graph agrees with PyTorch; the bundle is {out}")

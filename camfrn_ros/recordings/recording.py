@@ -1,0 +1,50 @@
+"""What every recording gives."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import cv2
+
+from camfrn_ros.arrays import Bytes
+
+log = logging.getLogger(__name__)
+NANOSECONDS = 10**9
+# Frames a second, for recordings that do not say.
+DEFAULT_RATE = 30
+
+
+class Frame(NamedTuple):
+    name: str  # an image's stem, or the frame's number
+    time: int  # nanoseconds, on the recording's own clock
+    rgb: Bytes
+    stamp: int = 0  # a message's header, in nanoseconds
+    frame_id: str = "camera"
+
+    def resized(self, size: tuple[int, int]) -> "Frame":
+        """`size` is width and height."""
+        # Averaging areas is slow, and needless until pixels would be skipped.
+        method = cv2.INTER_AREA if self.rgb.shape[1] > 2 * size[0] else cv2.INTER_LINEAR
+        return self._replace(rgb=cv2.resize(self.rgb, size, interpolation=method))
+
+
+class Recording(ABC):
+    """Streams frames from the start each time that it is iterated."""
+
+    kind: Literal["images", "video", "bag"]
+    rate: float = DEFAULT_RATE
+    count: int | None = None
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.skipped = 0
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Frame]: ...
+
+    def skip(self, cause: str) -> None:
+        """Name and count a broken frame."""
+        self.skipped += 1
+        log.warning("skipped %s", cause)
