@@ -60,7 +60,17 @@ setup(
             "cuda-bindings>=12.8",
             f"cuda-bindings<13; {JETSON}",
         ],
-        "train": ["accelerate>=1", "onnxscript>=0.5", "safetensors", "timm>=1.0.9", "torch>=2.9"],
+        "train": [
+            "accelerate>=1",
+            "matplotlib",
+            "onnxscript>=0.5",
+            "safetensors",
+            "scikit-image",
+            "segmentation-models-pytorch>=0.5",
+            "timm>=1.0.9",
+            "torch>=2.9",
+            "torchmetrics>=1.6",
+        ],
     },
     entry_points={
         "console_scripts": [

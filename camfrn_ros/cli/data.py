@@ -26,7 +26,9 @@ def download(
 @app.command()
 def check(
     folder: Path,
-    layout: Annotated[str, Option(help="camvid, kitti, idd_lite, folder or pairs.")] = "camvid",
+    layout: Annotated[
+        str, Option(help="camvid, kitti, idd_lite, folder, pairs or reside.")
+    ] = "camvid",
     split: Annotated[str, Option(help="The split, in layouts that have them.")] = "train",
 ) -> None:
     """Read every frame and label of a data set, and name each fault."""

@@ -38,7 +38,7 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 def require_training() -> None:
-    modules = ("torch", "timm", "accelerate", "onnxscript", "safetensors")
+    modules = ("torch", "timm", "accelerate", "onnxscript", "segmentation_models_pytorch")
     if missing := [name for name in modules if find_spec(name) is None]:
         raise CamfrnError(
             f"{', '.join(missing)} not found: run `pip install '.[train]'` in the checkout"

@@ -21,11 +21,13 @@ def train(
     from camfrn_training.recipe import load_recipe
 
     recipe = load_recipe(recipe_name, overrides or ())
-    from camfrn_training.trainer import Trainer
+    from camfrn_training import run
 
     out = out or Path("runs") / recipe.name
-    Trainer(recipe, data, out).fit()
-    echo(f"trained; make a bundle of {out} with `camfrn export`")
+    accelerator = run.start_accelerator(recipe)
+    run.train(recipe, data, out, accelerator)
+    accelerator.print(f"trained; make a bundle of {out} with `camfrn export`")
+    accelerator.end_training()
 
 
 def export(

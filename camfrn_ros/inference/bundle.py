@@ -93,10 +93,8 @@ def load_bundle(model: str | Path) -> Bundle:
     except DecodeError as error:
         raise BundleError(f"{folder / GRAPH_FILE} is not an ONNX graph") from error
     inputs = [tensor.name for tensor in bundle.graph.graph.input]
-    if inputs != [INPUT] or not {"restored", "flare_score"} <= bundle.outputs:
-        raise BundleError(
-            f"{folder / GRAPH_FILE} must take {INPUT} and give restored and flare_score"
-        )
+    if inputs != [INPUT] or "restored" not in bundle.outputs:
+        raise BundleError(f"{folder / GRAPH_FILE} must take {INPUT} and give restored")
     return bundle
 
 

@@ -23,7 +23,7 @@ DEFAULT_OUTPUTS = frozenset({"restored", "labels"})
 class Result:
     """Maps have the frame's size. One that was not asked for, or that the model lacks, is None."""
 
-    flare_score: float  # the probability that the frame has flare
+    flare_score: float  # the probability that the frame has flare; 0 if the model only dehazes
     restored: Bytes | None = None  # HxWx3
     labels: Bytes | None = None  # HxW class ids
     confidence: Bytes | None = None  # HxW, 255 for certain; low where the sensor is saturated
@@ -70,7 +70,7 @@ class Pipeline:
         wanted = self.check(rgb.shape[0], rgb.shape[1], outputs)
         with self.lock:
             maps = self.backend.run(np.ascontiguousarray(rgb), wanted)
-        score = float(maps.pop("flare_score"))
+        score = float(maps.pop("flare_score", 0))
         if not 0 <= score <= 1:
             raise BackendError(
                 f"the network gave a flare score of {score}, so its maps are unsound"
@@ -83,4 +83,4 @@ class Pipeline:
         check_size(height, width, manifest.max_side, manifest.max_pixels)
         if not OUTPUTS.issuperset(outputs):
             raise ValueError(f"outputs must be a set out of {sorted(OUTPUTS)}, not {outputs!r}")
-        return self.available.intersection(outputs) | {"flare_score"}
+        return self.available & {*outputs, "flare_score"} or frozenset({"restored"})

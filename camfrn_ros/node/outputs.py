@@ -27,7 +27,9 @@ class Outputs:
             name: self.advertise(Image, f"~/output/{name}") for name in topics_of(bundle.outputs)
         }
         self.camera_info = self.advertise(CameraInfo, "~/output/camera_info")
-        self.flare_score = self.advertise(Float32, "~/output/flare_score")
+        self.flare_score = None
+        if "flare_score" in bundle.outputs:
+            self.flare_score = self.advertise(Float32, "~/output/flare_score")
         self.processing_time = self.advertise(Float64, "~/debug/processing_time_ms")
         if self.manifest.classes and find_spec("vision_msgs"):
             self.latch_label_info()
@@ -66,7 +68,9 @@ class Outputs:
         for name in topics:
             pixels = IMAGE_TOPICS[name].render(result, self.manifest.palette)
             batch.append((self.images[name], to_image(pixels, header)))
-        return [*batch, (self.flare_score, Float32(data=result.flare_score))]
+        if self.flare_score:
+            batch.append((self.flare_score, Float32(data=result.flare_score)))
+        return batch
 
     def publish(self, batch: Batch, milliseconds: float) -> None:
         for publisher, message in batch:

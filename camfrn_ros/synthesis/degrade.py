@@ -7,8 +7,11 @@ import numpy as np
 
 from camfrn_ros.arrays import Bytes, Rng
 from camfrn_ros.synthesis import flare, haze
+from camfrn_ros.synthesis.published import add_published_flare
 
-Kind = Literal["clean", "sun", "night", "haze"]
+# `paper` is sun flare by the recipe of the CAM-FRN paper.
+Kind = Literal["clean", "sun", "night", "haze", "paper"]
+FLARES = ("sun", "night", "paper")
 
 
 def degrade(
@@ -23,7 +26,7 @@ def degrade(
     """Return the degraded frame and the target that a perfect restoration would give.
 
     `ground` and `sky` are boolean masks that give haze its depth, and may be all false.
-    `photographs` of flare on black, if any, supply half of the sun flares.
+    `photographs` of flare on black, if any, supply half of `sun` and all of `paper`.
     """
     height, width = scene.shape[:2]
     if kind == "clean":
@@ -32,11 +35,12 @@ def degrade(
         return haze.add_haze(rng, scene, haze.guess_depth(rng, ground, sky)), scene
     if kind == "night":
         return flare.add_flare(scene, flare.night_flare(rng, scene), rng.uniform(1.6, 2.3), 1)
-    if photographs and rng.random() < 0.5:
+    if photographs and (kind == "paper" or rng.random() < 0.5):
         photograph = photographs[rng.integers(len(photographs))]
         layers = flare.photographed_flare(rng, photograph, height, width)
     else:
         layers = flare.sun_flare(rng, height, width)
-    # The ranges of gamma and gain are those of CAM-FRN's Table 5.
+    if kind == "paper":
+        return add_published_flare(rng, scene, layers)
     exposure = float(np.minimum(rng.uniform(0.5, 1.1), 1))
     return flare.add_flare(scene, layers, rng.uniform(1.8, 2.2), exposure)

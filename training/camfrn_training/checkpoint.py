@@ -22,6 +22,7 @@ class Checkpoint(NamedTuple):
     averaged: dict[str, Any]  # the moving average of `weights`, which is what gets exported
     optimiser: dict[str, Any]
     scores: dict[str, float]  # of `averaged`, if this step was validated
+    stage: str = ""
 
 
 def save_checkpoint(checkpoint: Checkpoint, run: Path) -> None:

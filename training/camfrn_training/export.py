@@ -20,7 +20,7 @@ from camfrn_ros.inference.agreement import disagreement
 from camfrn_ros.inference.cpu import CpuBackend
 from camfrn_training.checkpoint import Checkpoint
 from camfrn_training.networks.deployed import Deployed
-from camfrn_training.tasks import build_task
+from camfrn_training.run import task_of
 from camfrn_training.validation import infer
 
 # Odd and portrait sizes too: the graph must not have kept the size that it was traced at.
@@ -57,15 +57,8 @@ def to_onnx(model: Deployed) -> onnx.ModelProto:
     graph = program.model_proto  # type: ignore[union-attr]
     # The exporter's notes hold stack traces, and so the paths of the machine that trained.
     body = graph.graph
-    for part in (
-        graph,
-        body,
-        *body.node,
-        *body.input,
-        *body.output,
-        *body.value_info,
-        *body.initializer,
-    ):
+    tensors = *body.input, *body.output, *body.value_info, *body.initializer
+    for part in (graph, body, *body.node, *tensors):
         part.ClearField("metadata_props")
     return graph
 
@@ -104,18 +97,20 @@ def export(checkpoint: Checkpoint, folder: Path, *, overwrite: bool = False) -> 
         raise TrainingError(
             f"{folder} already holds a bundle; choose another folder or --overwrite"
         )
-    task = build_task(checkpoint.recipe, pretrained=False)
-    task.load_state_dict(checkpoint.averaged)
+    task = task_of(checkpoint)
     model = task.deploy()
     graph = to_onnx(model).SerializeToString()
     with tempfile.TemporaryDirectory() as name:
         staging = Path(name)
         (staging / bundles.GRAPH_FILE).write_bytes(graph)
-        save_file(task.network.state_dict(), staging / bundles.WEIGHTS_FILE)
+        if task.is_fine_tuned:
+            save_file(task.network.state_dict(), staging / bundles.WEIGHTS_FILE)
         bundles.write_manifest(
             staging, describe(checkpoint, graph, segments="labels" in model.outputs)
         )
         check(model, bundles.load_bundle(staging))
         folder.mkdir(parents=True, exist_ok=True)
         for file in files:
-            shutil.copyfile(staging / file, folder / file)
+            (folder / file).unlink(missing_ok=True)
+            if (staging / file).exists():
+                shutil.copyfile(staging / file, folder / file)

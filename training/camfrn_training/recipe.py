@@ -17,11 +17,11 @@ from pydantic import (
 )
 
 from camfrn_ros.errors import TrainingError, explain
-from camfrn_ros.resources import find_resource
+from camfrn_ros.resources import find_resource, shipped
 from camfrn_ros.synthesis.degrade import Kind
 
-Side = Annotated[int, Field(gt=0, multiple_of=32)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Mix = Annotated[dict[Kind, PositiveFloat], Field(min_length=1)]
 
 
 class Section(BaseModel):
@@ -35,6 +35,7 @@ class Source(Section):
 
     layout: str
     path: Path
+    # Several are joined by +, as in train+val.
     split: str = "train"
     credit: str
     licence: str
@@ -44,17 +45,26 @@ class Source(Section):
     # How far exposure and colour are varied; 1 is mild.
     regrade: NonNegativeFloat = 1
     # Replaces the recipe's mix of degradations for this source.
-    mix: dict[Kind, NonNegativeFloat] | None = None
+    mix: Mix | None = None
+    # In a layout of pairs, how often its own degraded frame replaces a synthetic one.
+    recorded: Share = 0.2
 
 
 class Data(Section):
     train: list[Source] = Field(min_length=1)
     validation: Source
     validation_frames: PositiveInt = 34
-    mix: dict[Kind, NonNegativeFloat] = {"clean": 0.3, "sun": 0.45, "night": 0.1, "haze": 0.15}
+    # Confines training and validation to one half of each source.
+    fold: Literal[1, 2] | None = None
+    mix: Mix = {"clean": 0.3, "sun": 0.45, "night": 0.1, "haze": 0.15}
     flare_images: Path | None = None
-    crop: tuple[Side, Side] = (256, 320)
-    final_crop: tuple[Side, Side] = (352, 480)
+    # Whether to vary the camera, add lamps and noise, and aim crops at rare classes.
+    augment: bool = True
+    # Multiplies every source's `heights`.
+    zoom: PositiveFloat = 1
+    crop: tuple[PositiveInt, PositiveInt] = (256, 320)
+    # Also the size that validation works at.
+    final_crop: tuple[PositiveInt, PositiveInt] = (352, 480)
 
 
 class Schedule(Section):
@@ -65,7 +75,9 @@ class Schedule(Section):
     learning_rate: PositiveFloat = 2e-3
     weight_decay: NonNegativeFloat = 0.02
     warmup: NonNegativeInt = 150
-    decay_share: Annotated[float, Field(gt=0, le=1)] = 0.6
+    decay_share: Share = 0.6
+    # 0 leaves gradients as they are.
+    max_gradient_norm: NonNegativeFloat = 5
     # The last steps train the network as it is deployed: on `final_crop`, with fixed batch norms.
     final_share: Share = 0.12
     ema: Share = 0.995
@@ -79,6 +91,20 @@ class Schedule(Section):
         return round(self.steps * (1 - self.final_share))
 
 
+class Stage(Section):
+    """The keys of `data` and `schedule` that differ in one stage of training."""
+
+    data: dict[str, Any] = {}
+    schedule: dict[str, Any] = {}
+
+
+class Start(Section):
+    """A run whose weights some parts of the network start from."""
+
+    path: str
+    parts: list[str] = [""]
+
+
 class Recipe(Section):
     name: str
     task: str
@@ -90,16 +116,48 @@ class Recipe(Section):
     losses: dict[str, Any] = {}
     data: Data
     schedule: Schedule
+    stages: dict[str, Stage] = {}
+    start_from: Start | None = None
+
+    def by_stage(self) -> dict[str, "Recipe"]:
+        """The recipe as each stage follows it, in order."""
+        return {name: self.at(stage) for name, stage in self.stages.items()} or {"": self}
+
+    def at(self, stage: Stage) -> "Recipe":
+        fields = self.model_dump()
+        changes = {section: fields[section] | keys for section, keys in stage}
+        return Recipe.model_validate(fields | changes | {"stages": {}})
+
+
+def merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    # A mix is one value: its shares only make sense together.
+    nested = {key: merged(base.get(key), value) for key, value in changes.items() if key != "mix"}
+    return base | changes | nested
+
+
+def read_fields(path: Path) -> Any:
+    """A file's keys, over those of the shipped recipe that it `extends`."""
+    fields = yaml.safe_load(path.read_bytes())
+    if not isinstance(fields, dict) or "extends" not in fields:
+        return fields
+    base = find_resource("recipes", str(fields.pop("extends")), ".yaml", TrainingError)
+    if base.parent != shipped("recipes"):
+        raise TrainingError(f"recipe {path}: extends must name a shipped recipe")
+    return merged(read_fields(base), fields)
 
 
 def load_recipe(name: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a shipped recipe or a YAML file. Overrides look like `schedule.steps=100`."""
     path = find_resource("recipes", name, ".yaml", TrainingError)
     try:
-        fields = yaml.safe_load(path.read_bytes())
+        fields = read_fields(path)
         for override in overrides:
             apply_override(fields, override)
-        return Recipe.model_validate(fields)
+        recipe = Recipe.model_validate(fields)
+        recipe.by_stage()
+        return recipe
     except (yaml.YAMLError, ValidationError) as error:
         raise TrainingError(f"recipe {path}: {explain(error)}") from error
 

@@ -8,13 +8,12 @@ import torch
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.evaluation.metrics import Confusion, psnr
 from camfrn_ros.imaging.palette import VOID, overlay
-from camfrn_ros.synthesis.degrade import Kind
+from camfrn_training.data.folds import entries_of
 from camfrn_training.data.preview import contact_sheet
-from camfrn_training.data.samples import validation_samples
+from camfrn_training.data.samples import fixed_samples, flare_photographs
 from camfrn_training.networks.deployed import Deployed
 from camfrn_training.recipe import Data
 
-KINDS: tuple[Kind, ...] = ("clean", "sun", "haze")
 PICTURES_PER_KIND = 2
 
 
@@ -28,7 +27,13 @@ def infer(model: Deployed, rgb: Bytes) -> dict[str, Bytes]:
 
 class Validation:
     def __init__(self, data: Data, root: Path) -> None:
-        self.samples = {kind: validation_samples(data, root, kind) for kind in KINDS}
+        entries = entries_of(data.validation, root, data.fold, "validation")
+        chosen = entries[:: -(-len(entries) // data.validation_frames)]
+        photographs = flare_photographs(data, root)
+        self.samples = {
+            kind: list(fixed_samples(chosen, kind, photographs, data.final_crop))
+            for kind in {"clean": 1.0} | data.mix
+        }
 
     def __call__(self, model: Deployed) -> tuple[dict[str, float], Bytes]:
         """Return the scores, and a sheet of input, result, target and labels."""
@@ -37,13 +42,14 @@ class Validation:
             confusion, decibels = Confusion(VOID), []
             for number, sample in enumerate(samples):
                 result = infer(model, sample.image)
-                restored, labels = result["restored"], result["labels"]
+                restored, labels = result["restored"], result.get("labels")
                 decibels.append(psnr(restored, sample.target))
-                confusion.add(sample.labels, labels)
+                row = [sample.image, restored, sample.target]
+                if labels is not None:
+                    confusion.add(sample.labels, labels)
+                    row.append(overlay(restored, labels))
                 if number < PICTURES_PER_KIND:
-                    pictures.append(
-                        (sample.image, restored, sample.target, overlay(restored, labels))
-                    )
+                    pictures.append(row)
             scores[f"{kind}_psnr"] = round(float(np.mean(decibels)), 2)
             if confusion.counts.any():
                 scores[f"{kind}_miou"] = round(confusion.mean_iou(), 2)

@@ -44,4 +44,4 @@ data:
   mix: {clean: 0.28, sun: 0.52, night: 0.07, haze: 0.13}
 
 schedule:
-  steps: 10000
+  steps: 12000

@@ -26,9 +26,12 @@ def download_camvid(out: Path, url: str = CAMVID_URL) -> int:
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         archive, staging = Path(scratch, "camvid.zip"), Path(scratch, "camvid")
         try:
-            with urlopen(url, timeout=60) as response, archive.open("wb") as file:
-                with tqdm.wrapattr(response, "read", disable=None) as counted:
-                    shutil.copyfileobj(counted, file)
+            with (
+                urlopen(url, timeout=60) as response,
+                tqdm.wrapattr(response, "read", disable=None) as counted,
+                archive.open("wb") as file,
+            ):
+                shutil.copyfileobj(counted, file)
             with zipfile.ZipFile(archive) as members:
                 for match in filter(None, map(MEMBER.fullmatch, members.namelist())):
                     (staging / match[1]).parent.mkdir(parents=True, exist_ok=True)

@@ -11,15 +11,16 @@ from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.imaging.palette import VOID
+from camfrn_ros.synthesis.degrade import Kind
 from camfrn_training.data import labels
 
 
 class Scene(NamedTuple):
-    """A clean frame, its labels (void if it has none), and the same view with real flare."""
+    """A clean frame, its labels (void if it has none), and the same view as recorded in flare or haze."""
 
     rgb: Bytes
     labels: Bytes
-    flared: Bytes | None = None
+    degraded: Bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,17 @@ class Entry:
     image: Path
     label: Path | None = None
     read_label: Callable[[Path], Bytes] = labels.read_ids
-    flared: Path | None = None
+    degraded: Path | None = None
+    kind: Kind = "night"  # of `degraded`
 
     def load(self) -> Scene:
         rgb = read_rgb(self.image)
         ids = self.read_label(self.label) if self.label else np.full(rgb.shape[:2], VOID, np.uint8)
-        flared = read_rgb(self.flared) if self.flared else None
-        for path, pixels in ((self.label, ids), (self.flared, flared)):
+        degraded = read_rgb(self.degraded) if self.degraded else None
+        for path, pixels in ((self.label, ids), (self.degraded, degraded)):
             if pixels is not None and pixels.shape[:2] != rgb.shape[:2]:
                 raise TrainingError(f"{path} and {self.image} differ in size")
-        return Scene(rgb, ids, flared)
+        return Scene(rgb, ids, degraded)
 
 
 def matched(images: Path, partners: Path) -> list[tuple[Path, Path]]:
@@ -81,16 +83,26 @@ def folder(root: Path, split: str) -> list[Entry]:
 
 def pairs(root: Path, split: str) -> list[Entry]:
     """target/ and, with flare, input/"""
-    return [
-        Entry(clean, flared=flared) for clean, flared in matched(root / "target", root / "input")
-    ]
+    found = matched(root / "target", root / "input")
+    return [Entry(clean, degraded=flared) for clean, flared in found]
 
 
-LAYOUTS = {layout.__name__: layout for layout in (camvid, kitti, idd_lite, folder, pairs)}
+def reside(root: Path, split: str) -> list[Entry]:
+    """clear/ or gt/, and hazy/ or haze/, where 0001_0.8_0.1.jpg is a hazy 0001"""
+    clear = {p.stem: p for name in ("clear", "gt") for p in list_images(root / name)}
+    entries = []
+    for hazy in (path for name in ("hazy", "haze") for path in list_images(root / name, "**/*")):
+        if (scene := hazy.stem.partition("_")[0]) not in clear:
+            raise TrainingError(f"{hazy} has no clear image named {scene}")
+        entries.append(Entry(clear[scene], degraded=hazy, kind="haze"))
+    return entries
+
+
+LAYOUTS = {layout.__name__: layout for layout in (camvid, kitti, idd_lite, folder, pairs, reside)}
 
 
 def list_entries(layout: str, root: Path, split: str = "train") -> list[Entry]:
-    """A data set's scenes. `folder` and `pairs` have no splits."""
+    """A data set's scenes. `folder`, `pairs` and `reside` have no splits."""
     if layout not in LAYOUTS:
         raise TrainingError(f"unknown layout {layout!r}; the layouts are {', '.join(LAYOUTS)}")
     entries = LAYOUTS[layout](root, split)

@@ -1,9 +1,9 @@
 """Training and validation samples. Sample n depends on the seed and n alone, so runs resume."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -14,16 +14,18 @@ from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.imaging.palette import CamVid
 from camfrn_ros.synthesis import camera
-from camfrn_ros.synthesis.degrade import Kind, degrade
+from camfrn_ros.synthesis.degrade import FLARES, Kind, degrade
 from camfrn_ros.synthesis.light import log_uniform
+from camfrn_training.data.folds import entries_of
 from camfrn_training.data.labels import PERSON, VERGE
-from camfrn_training.data.layouts import Entry, Scene, list_entries
-from camfrn_training.recipe import Data, Source
+from camfrn_training.data.layouts import Entry, Scene
+from camfrn_training.recipe import Data
 
 Key = TypeVar("Key")
 RARE = (CamVid.SIGN, CamVid.FENCE, CamVid.PEDESTRIAN, CamVid.BICYCLIST, PERSON)
 CACHED_SCENES = 2500
 CACHED_HEIGHT = 720
+VISIBLE_BELOW = 36  # dB
 
 
 class Sample(NamedTuple):
@@ -40,12 +42,12 @@ def pick(rng: Rng, weights: Mapping[Key, float]) -> Key:
 
 
 def resized(scene: Scene, height: int, width: int) -> Scene:
-    rgb, flared = (
+    rgb, degraded = (
         None if image is None else cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-        for image in (scene.rgb, scene.flared)
+        for image in (scene.rgb, scene.degraded)
     )
     labels = cv2.resize(scene.labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-    return Scene(np.asarray(rgb), labels, flared)
+    return Scene(np.asarray(rgb), labels, degraded)
 
 
 @lru_cache(CACHED_SCENES)
@@ -57,16 +59,18 @@ def load(entry: Entry) -> Scene:
     return resized(scene, CACHED_HEIGHT, round(width * CACHED_HEIGHT / height))
 
 
-def random_crop(rng: Rng, scene: Scene, heights: tuple[int, int], size: tuple[int, int]) -> Scene:
-    """Scale, mirror and crop. Some crops are aimed at a rare class."""
+def random_crop(
+    rng: Rng, scene: Scene, height: float, size: tuple[int, int], *, augment: bool
+) -> Scene:
+    """Scale to `height`, mirror and crop. `augment` also stretches, and aims at a rare class."""
     rows, columns = scene.labels.shape
-    zoom = log_uniform(rng, *heights) / rows * np.array([log_uniform(rng, 0.9, 1.1), 1])
+    zoom = height / rows * np.array([log_uniform(rng, 0.9, 1.1) if augment else 1, 1])
     window = np.array(size[::-1]) / zoom
     window /= max(1, *(window / (columns, rows)))
     room = np.maximum((columns, rows) - window, 0)
     corner = rng.uniform(0, 1, 2) * room
     rare = np.argwhere(scene.labels[::4, ::4] == rng.choice(RARE))
-    if len(rare):
+    if augment and len(rare):
         corner = np.clip(rng.choice(rare)[::-1] * 4 - window * rng.uniform(0.1, 0.9, 2), 0, room)
     step = window / size[::-1]
     to_scene = np.column_stack([np.diag(step), corner + step / 2 - 0.5])
@@ -77,19 +81,39 @@ def random_crop(rng: Rng, scene: Scene, heights: tuple[int, int], size: tuple[in
         flags = method | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(pixels, to_scene, size[::-1], None, flags, cv2.BORDER_REPLICATE)
 
-    flared = None if scene.flared is None else warp(scene.flared)
-    return Scene(warp(scene.rgb), warp(scene.labels, cv2.INTER_NEAREST), flared)
+    degraded = None if scene.degraded is None else warp(scene.degraded)
+    return Scene(warp(scene.rgb), warp(scene.labels, cv2.INTER_NEAREST), degraded)
 
 
-def degraded(rng: Rng, scene: Scene, kind: Kind, photographs: Sequence[Bytes] = ()) -> Sample:
+def synthesised(rng: Rng, scene: Scene, kind: Kind, photographs: Sequence[Bytes] = ()) -> Sample:
     ground = np.isin(scene.labels, (CamVid.ROAD, CamVid.PAVEMENT, VERGE), kind="sort")
     sky = scene.labels == CamVid.SKY
     frames = degrade(rng, scene.rgb, kind, ground=ground, sky=sky, photographs=photographs)
-    return Sample(*frames, scene.labels, kind in ("sun", "night"), kind == "haze")
+    return Sample(*frames, scene.labels, kind in FLARES, kind == "haze")
 
 
-def entries_of(source: Source, root: Path) -> list[Entry]:
-    return list_entries(source.layout, root / source.path, source.split)
+def recorded(scene: Scene, degraded: Bytes, kind: Kind) -> Sample:
+    visible = cv2.PSNR(degraded, scene.rgb) < VISIBLE_BELOW
+    return Sample(degraded, scene.rgb, scene.labels, visible and kind in FLARES, kind == "haze")
+
+
+class Photographs(Sequence[Bytes]):
+    """A folder of flare images, read as they are drawn."""
+
+    def __init__(self, folder: Path) -> None:
+        self.paths = list_images(folder, "**/*")
+        if not self.paths:
+            raise TrainingError(f"no flare images in {folder}")
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __getitem__(self, index: Any) -> Any:
+        return read_rgb(self.paths[index])
+
+
+def flare_photographs(data: Data, root: Path) -> Sequence[Bytes]:
+    return Photographs(root / data.flare_images) if data.flare_images else ()
 
 
 class TrainingSamples(Dataset[Sample]):
@@ -97,23 +121,22 @@ class TrainingSamples(Dataset[Sample]):
 
     def __init__(self, data: Data, root: Path, seed: int, final_from: float = np.inf) -> None:
         self.data, self.seed, self.final_from = data, seed, final_from
-        self.entries = [entries_of(source, root) for source in data.train]
-        self.photographs = []
-        if data.flare_images:
-            self.photographs = [read_rgb(path) for path in list_images(root / data.flare_images)]
-            if not self.photographs:
-                raise TrainingError(f"no flare images in {root / data.flare_images}")
+        self.entries = [entries_of(source, root, data.fold, "train") for source in data.train]
+        self.photographs = flare_photographs(data, root)
 
     def __getitem__(self, index: int) -> Sample:
         rng = np.random.default_rng([self.seed, index])
         number = pick(rng, {n: source.weight for n, source in enumerate(self.data.train)})
         source, entries = self.data.train[number], self.entries[number]
         size = self.data.crop if index < self.final_from else self.data.final_crop
-        scene = random_crop(rng, load(entries[rng.integers(len(entries))]), source.heights, size)
+        entry = entries[rng.integers(len(entries))]
+        height = log_uniform(rng, *source.heights) * self.data.zoom
+        scene = random_crop(rng, load(entry), height, size, augment=self.data.augment)
         kind = pick(rng, source.mix or self.data.mix)
-        if kind == "night" and scene.flared is not None and rng.random() < 0.2:
-            visible = cv2.PSNR(scene.flared, scene.rgb) < 36
-            return Sample(scene.flared, scene.rgb, scene.labels, visible, False)
+        if kind == entry.kind and scene.degraded is not None and rng.random() < source.recorded:
+            return recorded(scene, scene.degraded, kind)
+        if not self.data.augment:
+            return synthesised(rng, scene, kind, self.photographs)
 
         rgb = camera.regrade(rng, scene.rgb, source.regrade)
         sky = scene.labels == CamVid.SKY
@@ -122,18 +145,23 @@ class TrainingSamples(Dataset[Sample]):
             rgb = camera.nightfall(rng, rgb, sky)
         if rng.random() < 0.2:
             rgb = camera.add_signals(rng, rgb)
-        sample = degraded(rng, scene._replace(rgb=rgb), kind, self.photographs)
+        sample = synthesised(rng, scene._replace(rgb=rgb), kind, self.photographs)
         if rng.random() < 0.3:
             image, target = camera.add_noise(rng, sample.image, sample.target)
             return sample._replace(image=image, target=target)
         return sample
 
 
-def validation_samples(data: Data, root: Path, kind: Kind) -> list[Sample]:
-    """Whole frames, spread over the validation set, degraded alike in every run."""
-    entries = entries_of(data.validation, root)
-    chosen = entries[:: -(-len(entries) // data.validation_frames)]
-    return [
-        degraded(np.random.default_rng(number), resized(load(entry), *data.final_crop), kind)
-        for number, entry in enumerate(chosen)
-    ]
+def fixed_samples(
+    entries: Sequence[Entry],
+    kind: Kind,
+    photographs: Sequence[Bytes],
+    size: tuple[int, int] | None = None,
+) -> Iterator[Sample]:
+    """Whole frames, degraded alike in every run."""
+    for number, entry in enumerate(entries):
+        scene = resized(load(entry), *size) if size else entry.load()
+        if kind == entry.kind and scene.degraded is not None:
+            yield recorded(scene, scene.degraded, kind)
+        else:
+            yield synthesised(np.random.default_rng(number), scene, kind, photographs)

@@ -31,3 +31,27 @@ def double(features: Tensor) -> Tensor:
 def average(features: Tensor) -> Tensor:
     # adaptive_avg_pool2d would export with a needless Gather.
     return features.mean((2, 3), keepdim=True)
+
+
+def enlarge(maps: Tensor, like: Tensor) -> Tensor:
+    """Resize `maps` to the height and width of `like`."""
+    return functional.interpolate(maps, size=like.shape[2:], mode="bilinear")
+
+
+def normalised(image: Tensor) -> Tensor:
+    """0 to 1, as ImageNet's encoders expect it."""
+    return (image - 0.45) / 0.225
+
+
+class ChannelAttention(nn.Module):
+    """Weighs each channel by what the whole map holds."""
+
+    def __init__(self, channels: int, reduction: int = 8) -> None:
+        super().__init__()
+        hidden = max(channels // reduction, 4)
+        self.weigh = nn.Sequential(
+            nn.Conv2d(channels, hidden, 1), nn.ReLU(), nn.Conv2d(hidden, channels, 1), nn.Sigmoid()
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features * self.weigh(average(features))

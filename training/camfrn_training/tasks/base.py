@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from camfrn_training.networks.deployed import Deployed
@@ -23,24 +24,34 @@ class Task(nn.Module, ABC):
     """A network with its losses."""
 
     network: nn.Module
+    # The names that a recipe's stages may have. A recipe without stages has one, named "".
+    stages: tuple[str, ...] = ("",)
+    # Sides of a crop must be multiples of the first of these, and no less than the second.
+    crop_limits: tuple[int, int]
+    # Whether its bundles carry the weights that fine-tuning starts from.
+    is_fine_tuned = False
 
     @abstractmethod
     def __init__(self, recipe: Recipe, *, pretrained: bool) -> None:
         super().__init__()
 
     @abstractmethod
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        """Return the weighted losses. The trainer minimises their sum."""
+    def enter(self, stage: str, rate: float) -> list[dict[str, Any]]:
+        """Freeze what a stage leaves alone, and return its optimiser's parameter groups."""
 
     @abstractmethod
-    def parameter_groups(self) -> list[dict[str, Any]]:
-        """The optimiser's groups."""
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        """Return the weighted losses. The trainer minimises their sum."""
 
     @abstractmethod
     def deploy(self) -> Deployed:
         """Wrap the network, sharing its weights, for validation and export."""
 
 
-def to_floats(frames: Tensor) -> Tensor:
-    """uint8 [N, H, W, 3] to [N, 3, H, W] in 0 to 1, channels last in memory."""
-    return frames.permute(0, 3, 1, 2).float() / 255
+def every_other_pixel() -> tuple[Any, ...]:
+    """An index. Maps at stride 4 learn as much from these pixels as from all.
+
+    The phase is random, or the maps would learn a shift of half a pixel.
+    """
+    phase = int(torch.randint(2, ()))
+    return ..., slice(phase, None, 2), slice(phase, None, 2)

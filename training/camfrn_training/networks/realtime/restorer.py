@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from camfrn_training.networks.correction import Correction
 from camfrn_training.networks.layers import average, double, plain
+from camfrn_training.networks.realtime.correction import Correction
 
 MAX_GAIN = 8.0
 

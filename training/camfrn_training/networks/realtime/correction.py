@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
+
+from camfrn_training.networks.layers import enlarge
 
 # The least that a channel clipped at 1 can become, and how fast that floor falls below clipping.
 # The sensor lost how bright such a lamp was, so subtracting all the flare would put it out.
@@ -20,11 +21,6 @@ class Correction(NamedTuple):
     flare: Tensor  # [N, 3, h, w]: light to subtract, in linear light, 0 to 1
     gain: Tensor  # [N, 1, h, w]: one over the haze's transmission, at least 1
     airlight: Tensor  # [N, 3, 1, 1]: the haze's colour
-
-
-def enlarge(maps: Tensor, like: Tensor) -> Tensor:
-    """Resize `maps` to the height and width of `like`."""
-    return functional.interpolate(maps, size=like.shape[2:], mode="bilinear")
 
 
 def restore(image: Tensor, correction: Correction) -> Tensor:

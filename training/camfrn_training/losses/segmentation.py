@@ -1,11 +1,16 @@
-"""Losses for segmentation and restoration."""
+"""The segmentation loss."""
+
+from typing import Annotated
 
 import torch
+from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
 from camfrn_ros.imaging.palette import VOID
 from camfrn_training.data.labels import CANDIDATES
+
+ClassWeights = Annotated[list[NonNegativeFloat], Field(min_length=VOID, max_length=VOID)]
 
 
 class SegmentationLoss(nn.Module):
@@ -37,10 +42,3 @@ class SegmentationLoss(nn.Module):
         dice = 2 * (exact @ hits) / (exact @ probability + area + 1)
         present = area > 0
         return entropy, ((1 - dice) * present).sum() / present.sum().clamp(min=1)
-
-
-def restoration_loss(restored: Tensor, target: Tensor) -> Tensor:
-    """Each frame's mean absolute plus root mean square error, so no one frame drowns the rest."""
-    # A clipped target says only that the scene was at least that bright.
-    error = torch.where(target < 1, restored, restored.clamp(max=1)) - target
-    return error.abs().mean() + (error.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()

@@ -2,33 +2,31 @@
 
 from typing import NamedTuple
 
-import timm
 import torch
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from torch import Tensor, nn
 
-from camfrn_training.networks.correction import Correction
-from camfrn_training.networks.layers import average, conv, double, plain, separable
-from camfrn_training.networks.restorer import Levels, Restorer
+from camfrn_training.networks.encoder import build_encoder
+from camfrn_training.networks.layers import average, conv, double, normalised, plain, separable
+from camfrn_training.networks.realtime.correction import Correction
+from camfrn_training.networks.realtime.restorer import Levels, Restorer
+from camfrn_training.recipe import Section
 
 STRIDE = 32
 CONTEXT = 128
 # Lets the classifier grow confident as fast as the other heads learn.
 ATTENTION_GAIN = 4.0
-IMAGENET_MEAN, IMAGENET_STD = 0.45, 0.225
 
 
-class RealtimeOptions(BaseModel):
+class RealtimeOptions(Section):
     """The `network` section of a recipe."""
-
-    model_config = ConfigDict(extra="forbid")
 
     encoder: str = "mobilenetv4_conv_small.e2400_r224_in1k"
     pretrained: bool = True
     # Channels of the decoder at strides 16, 8 and 4.
     widths: tuple[int, int, int] = (96, 64, 32)
     work_height: int = Field(352, multiple_of=STRIDE, gt=0)
-    max_work_width: int = Field(1024, multiple_of=STRIDE, gt=0)
+    max_work_width: int = Field(1024, multiple_of=STRIDE, ge=128)
     # A correction fades in as the probability of flare or haze crosses this range.
     gate: tuple[float, float] = (0.3, 0.6)
 
@@ -40,19 +38,6 @@ class Estimate(NamedTuple):
     coarse_logits: Tensor  # [N, classes, h / 4, w / 4], for deep supervision
     degraded: Tensor  # [N, 2, 1, 1]: logits of "has flare" and "has haze"
     correction: Correction
-
-
-def build_encoder(name: str, *, pretrained: bool) -> tuple[nn.Module, list[int]]:
-    """Return a timm encoder that gives features at strides 4 to 32, and their widths."""
-    encoder = timm.create_model(
-        name, pretrained=pretrained, features_only=True, out_indices=(1, 2, 3, 4)
-    )
-    # MobileNets end in a wide 1x1 convolution that serves ImageNet's classifier alone.
-    if name.startswith(("mobilenetv3", "mobilenetv4")):
-        encoder.blocks[-1] = nn.Identity()
-    with torch.no_grad():
-        features = encoder.eval()(torch.zeros(1, 3, STRIDE, STRIDE))
-    return encoder.train(), [feature.shape[1] for feature in features]
 
 
 class Merge(nn.Module):
@@ -97,7 +82,7 @@ class RealtimeNetwork(nn.Module):
         self.restorer = Restorer(CONTEXT, out16, in8, in4)
 
     def forward(self, image: Tensor) -> Estimate:
-        image = (image - IMAGENET_MEAN) / IMAGENET_STD
+        image = normalised(image)
         in4, in8, in16, in32 = self.encoder(image)
         levels = Levels.of(image)
         light = self.light(levels.at32)

@@ -1,0 +1,1 @@
+"""The losses. Equation numbers are those of the CAM-FRN paper."""

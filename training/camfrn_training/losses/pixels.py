@@ -1,0 +1,43 @@
+"""Losses on pixels and on the latent. Images are [N, C, H, W] in 0 to 1."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+EDGE_EPSILON = 1e-3
+# The cross-entropy's gradient is infinite at black and white, so both are moved in by this.
+MARGIN = 0.05
+
+
+def restoration_loss(restored: Tensor, target: Tensor) -> Tensor:
+    """Each frame's mean absolute plus root mean square error, so no one frame drowns the rest."""
+    # A clipped target says only that the scene was at least that bright.
+    error = torch.where(target < 1, restored, restored.clamp(max=1)) - target
+    return error.abs().mean() + (error.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()
+
+
+def reconstruction_loss(restored: Tensor, target: Tensor) -> Tensor:
+    """The likelihood term of Eq. 15: binary cross-entropy."""
+    # Clipped in value only, so that a pixel out of range still learns.
+    clipped = restored + (restored.clamp(0, 1) - restored).detach()
+    found, wanted = (MARGIN + (1 - 2 * MARGIN) * image for image in (clipped, target))
+    return functional.binary_cross_entropy(found, wanted)
+
+
+def divergence_loss(mean: Tensor, log_variance: Tensor) -> Tensor:
+    """The prior term of Eq. 15: the mean KL divergence from a unit Gaussian."""
+    mean, log_variance = mean.float(), log_variance.float()
+    return (mean.square() + log_variance.exp() - 1 - log_variance).mean() / 2
+
+
+def variation_loss(restored: Tensor) -> Tensor:
+    """Eq. 21, as ordinary total variation: each image's sum of squared steps."""
+    steps = restored.diff(dim=2).square().sum() + restored.diff(dim=3).square().sum()
+    return steps / len(restored)
+
+
+def edge_loss(restored: Tensor, target: Tensor) -> Tensor:
+    """Eq. 22. The Laplacian is linear, so it is taken once, of the difference."""
+    error = restored - target
+    laplacian = error.diff(2, dim=2)[..., 1:-1] + error.diff(2, dim=3)[..., 1:-1, :]
+    return (laplacian.square() + EDGE_EPSILON**2).sqrt().mean()

@@ -1,0 +1,1 @@
+"""CAM-FRN with DeepLabV3+. Tables and equations are those of its paper."""

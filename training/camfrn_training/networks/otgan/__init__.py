@@ -1,0 +1,1 @@
+"""OTGAN, the dehazing GAN that works on Krawtchouk moments."""

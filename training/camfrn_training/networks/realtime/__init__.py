@@ -1,0 +1,1 @@
+"""`camfrn-rt`, the real-time joint model."""
