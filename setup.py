@@ -16,6 +16,9 @@ DATA = {
     f"{NAME}.data.recipes": "training/recipes",
     f"{NAME}.data.config": "config",
 }
+# A linked install reads them where they are, in the checkout.
+if Path(__file__).is_symlink():
+    DATA = {}
 
 # The system's colcon would point the executables at the system's Python, which lacks our libraries.
 if venv := os.environ.get("VIRTUAL_ENV"):
@@ -33,7 +36,7 @@ setup(
         *DATA,
     ],
     package_dir={"camfrn_training": "training/camfrn_training", **DATA},
-    package_data={NAME: ["py.typed"], **{package: ["*.*", "*/*.*"] for package in DATA}},
+    package_data={NAME: ["py.typed", "*/*.j2"], **{package: ["*.*", "*/*.*"] for package in DATA}},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -42,12 +45,14 @@ setup(
     ],
     install_requires=[
         "av>=14.1",
-        "numpy>=1.23",
+        "jinja2>=3",
+        "numpy>=1.24",
         f"numpy<2; {JETSON}",
         "onnx>=1.17",
         "onnxruntime>=1.20",
         f"opencv-python-headless>=4.8; {ELSEWHERE}",
         "pillow>=9",
+        "psutil>=5.9",
         "pydantic>=2.5",
         "pyyaml>=5.4",
         "rosbags>=0.11",
@@ -65,7 +70,7 @@ setup(
             "matplotlib",
             "onnxscript>=0.5",
             "safetensors",
-            "scikit-image",
+            "scipy",
             "segmentation-models-pytorch>=0.5",
             "timm>=1.0.9",
             "torch>=2.9",

@@ -47,6 +47,11 @@ def first_start_must_succeed() -> Any:
     return on_exit
 
 
+def replay_must_last(event: Any, context: LaunchContext) -> None:
+    if not context.is_shutdown:
+        raise RuntimeError("the source cannot be replayed; its error is above")
+
+
 def processes(context: LaunchContext) -> list[Any]:
     value = {name: LaunchConfiguration(name).perform(context) for name in (*ARGUMENTS, *PARAMETERS)}
     namespace = value["namespace"] or None
@@ -84,7 +89,9 @@ def processes(context: LaunchContext) -> list[Any]:
             "--loop",
         ]
         command += [f"--to={topic}", f"--topic={value['source_topic']}", "--", value["source"]]
-        actions.append(ExecuteProcess(cmd=command, name="replay", output="screen"))
+        actions.append(
+            ExecuteProcess(cmd=command, name="replay", output="screen", on_exit=replay_must_last)
+        )
     if value["rviz"].lower() in ("true", "1"):
         layout = str(Path(get_package_share_directory(PACKAGE), "config", "camfrn.rviz"))
         actions.append(

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from camfrn_ros.cli import data, demo, engine, replay, run, training
+from camfrn_ros.cli import bench, data, demo, engine, evaluate, paper, replay, run, training
 from camfrn_ros.errors import CamfrnError
 
 app = typer.Typer(
@@ -18,14 +18,19 @@ app = typer.Typer(
 )
 for command in (
     run.run,
+    evaluate.evaluate,
     replay.replay,
+    run.record,
     demo.demo,
     engine.build_engine,
+    bench.bench,
+    bench.soak,
     training.train,
     training.export,
 ):
     app.command()(command)
 app.add_typer(data.app, name="data")
+app.add_typer(paper.app, name="paper")
 
 
 def main() -> None:

@@ -5,7 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer, echo
 
-from camfrn_ros.cli.options import DataRoot, Overrides, Overwrite, RecipeName, require_training
+from camfrn_ros.cli.options import (
+    Classes,
+    DataRoot,
+    Overrides,
+    Overwrite,
+    RecipeName,
+    require_training,
+)
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.resources import DEFAULT_MODEL
 
@@ -30,13 +37,17 @@ def check(
         str, Option(help="camvid, kitti, idd_lite, folder, pairs or reside.")
     ] = "camvid",
     split: Annotated[str, Option(help="The split, in layouts that have them.")] = "train",
+    classes: Classes = None,
 ) -> None:
     """Read every frame and label of a data set, and name each fault."""
     from camfrn_training.data.check import check_entries
+    from camfrn_training.data.labels import CAMVID, LabelSet
     from camfrn_training.data.layouts import list_entries
+    from camfrn_training.recipe import load_classes
 
-    entries = list_entries(layout, folder, split)
-    shares, faults = check_entries(entries)
+    label_set = LabelSet.of(load_classes(classes)) if classes else CAMVID
+    entries = list_entries(layout, folder, split, label_set)
+    shares, faults = check_entries(entries, label_set)
     for name, share in shares.items():
         echo(f"{name:>46} {share:6.1%}")
     if faults:

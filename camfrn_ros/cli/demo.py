@@ -22,19 +22,13 @@ def demo(
     overwrite: Overwrite = False,
 ) -> None:
     """Stream a drive through the real node, and write a before, after and segmentation video."""
-    import os
-
-    from camfrn_ros.node.session import ros_session
+    from camfrn_ros.node.session import private_session
     from camfrn_ros.recordings import open_recording
     from camfrn_ros.recordings.results import claim
 
     recording = open_recording(source, topic) if source else None
     claim([out], source, overwrite=overwrite)
-    # The user's pictures have no business on the network. Humble has its own variable for that.
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    with ros_session([]):
+    with private_session():
         from camfrn_ros.node.demo import run_demo
 
         summary = run_demo(recording, frames, out, model, backend)

@@ -15,12 +15,27 @@ Input = Annotated[
 ]
 Topic = Annotated[str | None, Option(help="A bag's camera topic, if it has several.")]
 Model = Annotated[str, Option(help="A shipped model's name, or a bundle's folder.")]
+Models = Annotated[
+    list[str] | None,
+    Option("--model", help="A shipped model's name, or a bundle's folder. Repeat it to compare."),
+]
+Rate = Annotated[
+    float | None, Option(min=0.01, help="Frames a second to publish. [default: as recorded, or 30]")
+]
+Size = Annotated[str | None, Option(help="Resize the frames, as in 480x360.")]
 Backend = Annotated[str, Option(help="auto, tensorrt or cpu.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 RecipeName = Annotated[
     str, Argument(metavar="RECIPE", help="A shipped recipe's name, or a YAML file.")
 ]
-DataRoot = Annotated[Path, Option("--data", help="The folder that the recipe's paths start from.")]
+DataRoot = Annotated[
+    Path,
+    Option("--data", help="The folder that the recipe's paths start from, or your own recording."),
+]
+Classes = Annotated[
+    Path | None,
+    Option(help="A YAML file of your own classes, with lines such as `road: [128, 64, 128]`."),
+]
 Overrides = Annotated[
     list[str] | None,
     Option("--set", help="Change a recipe's value, as in schedule.steps=100. Repeatable."),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from camfrn_ros.cli.options import Input, Topic, parse_size
+from camfrn_ros.cli.options import Input, Rate, Size, Topic, parse_size
 from camfrn_ros.errors import CamfrnError, RecordingError
 
 
@@ -12,10 +12,8 @@ def replay(
     source: Input,
     to: Annotated[str, Option(help="The topic to publish.")] = "/camera/image_raw",
     topic: Topic = None,
-    rate: Annotated[
-        float | None, Option(min=0.01, help="Frames a second. [default: as recorded, or 30]")
-    ] = None,
-    size: Annotated[str | None, Option(help="Resize the frames, as in 480x360.")] = None,
+    rate: Rate = None,
+    size: Size = None,
     loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
     wait: Annotated[bool, Option(help="Wait for a subscriber before the first frame.")] = True,
 ) -> None:

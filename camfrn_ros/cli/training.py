@@ -5,7 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from camfrn_ros.cli.options import DataRoot, Overrides, Overwrite, RecipeName, require_training
+from camfrn_ros.cli.options import (
+    Classes,
+    DataRoot,
+    Overrides,
+    Overwrite,
+    RecipeName,
+    Topic,
+    require_training,
+)
 
 
 def train(
@@ -14,20 +22,29 @@ def train(
     out: Annotated[
         Path | None, Option("--out", "-o", help="The run's folder. [default: runs/NAME]")
     ] = None,
+    classes: Classes = None,
+    topic: Topic = None,
     overrides: Overrides = None,
 ) -> None:
-    """Train a recipe. Run it again to resume."""
+    """Train a recipe, and export it as a bundle. Run it again to resume."""
     require_training()
-    from camfrn_training.recipe import load_recipe
+    from camfrn_training.recipe import load_classes, load_recipe
 
     recipe = load_recipe(recipe_name, overrides or ())
+    if classes:
+        recipe.data.classes = load_classes(classes)
+    if topic and recipe.data.gather:
+        recipe.data.gather.topic = topic
     from camfrn_training import run
+    from camfrn_training.export import export
 
     out = out or Path("runs") / recipe.name
     accelerator = run.start_accelerator(recipe)
-    run.train(recipe, data, out, accelerator)
-    accelerator.print(f"trained; make a bundle of {out} with `camfrn export`")
+    checkpoint, exports = run.train(recipe, data, out, accelerator), accelerator.is_main_process
     accelerator.end_training()
+    if exports:
+        export(checkpoint, out / "bundle", overwrite=True)
+        echo(f"the bundle is {out / 'bundle'}")
 
 
 def export(

@@ -1,14 +1,17 @@
 """Image files as RGB arrays."""
 
+import io
 import re
 from pathlib import Path
 
 import cv2
+import numpy as np
+import PIL.Image
 
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.atomic import replacing
 from camfrn_ros.errors import FrameError
-from camfrn_ros.imaging.encodings import Decoder
+from camfrn_ros.imaging.encodings import Decoder, check_declared_size
 
 IMAGE_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
@@ -33,6 +36,31 @@ def read_rgb(path: Path, decoder: Decoder | None = None) -> Bytes:
         return (decoder or Decoder()).decode_compressed(path.read_bytes(), upright=True)
     except (FrameError, OSError) as error:
         raise FrameError(f"{path}: {error}") from error
+
+
+def read_label_image(path: Path) -> Bytes:
+    """The values as stored: for a palette image, its indices."""
+    try:
+        check_declared_size(data := path.read_bytes())
+        with PIL.Image.open(io.BytesIO(data)) as image:
+            return np.asarray(image)
+    except (FrameError, OSError) as error:
+        raise FrameError(f"{path}: {error}") from error
+
+
+def is_grey(stored: Bytes) -> bool:
+    return stored.ndim == 2 or stored.shape[2] == 2 or (stored[..., 1:3] == stored[..., :1]).all()
+
+
+def ids_of(stored: Bytes) -> Bytes:
+    """A label map's class ids. 255 is void, as is anything larger."""
+    if not is_grey(stored):
+        raise FrameError("it is in colour, but a label's pixels must be class ids")
+    return np.minimum(stored if stored.ndim == 2 else stored[..., 0], np.uint8(255)).astype("u1")
+
+
+def read_ids(path: Path) -> Bytes:
+    return ids_of(read_label_image(path))
 
 
 def write_png(path: Path, pixels: Bytes) -> None:

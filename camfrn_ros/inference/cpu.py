@@ -16,6 +16,8 @@ from camfrn_ros.inference.graph import keep_outputs
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime as ort
 
+__all__ = ["CpuBackend", "ort", "session_options"]
+
 # The network's layers are too small to feed more.
 MOST_THREADS = 8
 
@@ -29,20 +31,25 @@ def register_shared_arena() -> None:
     ort.create_and_register_allocator(memory, ort.OrtArenaCfg({"arena_extend_strategy": 1}))
 
 
+def session_options(threads: int = 0) -> ort.SessionOptions:
+    register_shared_arena()
+    options = ort.SessionOptions()
+    # OpenCV's count, unlike ONNX Runtime's, respects a container's share of the machine.
+    options.intra_op_num_threads = threads or min(cv2.getNumberOfCPUs(), MOST_THREADS)
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    # Threads spin between layers, but leave the cores to ROS between frames.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return options
+
+
 class CpuBackend:
     name = "cpu"
 
     def __init__(self, bundle: Bundle, threads: int = 0) -> None:
         self.bundle = bundle
         self.sessions: dict[frozenset[str], ort.InferenceSession] = {}
-        register_shared_arena()
-        self.options = ort.SessionOptions()
-        # OpenCV's count, unlike ONNX Runtime's, respects a container's share of the machine.
-        self.options.intra_op_num_threads = threads or min(cv2.getNumberOfCPUs(), MOST_THREADS)
-        self.options.enable_mem_pattern = False
-        self.options.add_session_config_entry("session.use_env_allocators", "1")
-        # Threads spin between layers, but leave the cores to ROS between frames.
-        self.options.add_session_config_entry("session.force_spinning_stop", "1")
+        self.options = session_options(threads)
 
     def prepare(self, height: int, width: int, outputs: frozenset[str]) -> None:
         if outputs not in self.sessions:

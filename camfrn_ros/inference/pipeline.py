@@ -45,7 +45,7 @@ class Pipeline:
     def load(
         cls, model: str | Path = DEFAULT_MODEL, backend: str = "auto", *, threads: int = 0
     ) -> "Pipeline":
-        """`model` is a shipped model's name or a bundle's folder. `threads` limits the CPU backend."""
+        """`model` is a shipped name or a bundle's folder. `threads` limits the CPU backend."""
         bundle = load_bundle(model)
         pipeline = cls(bundle, *open_backend(bundle, backend, threads))
         log.info("%s", pipeline)

@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
+from rclpy.clock import Clock, ClockType  # type: ignore[attr-defined]
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from camfrn_ros.node.messages import stamp_of
 from camfrn_ros.node.parameters import qos_overrides
+from camfrn_ros.recordings.recording import stamp_of
 from camfrn_ros.topics import camera_info_topic
 
 MATCH_PERIOD = 0.25  # seconds
@@ -145,7 +145,7 @@ class Camera:
             return f"{topic} is best effort, but qos_overrides ask for reliable"
         if qos.durability == DurabilityPolicy.TRANSIENT_LOCAL != offer.durability:
             return f"{topic} is volatile, but qos_overrides ask for transient_local"
-        return f"{topic} has a publisher, but it has stopped or its frames are too large for the transport"
+        return f"{topic} has a publisher, but it has stopped or its frames are too large for DDS"
 
     def close(self) -> None:
         self.node.destroy_timer(self.timer)

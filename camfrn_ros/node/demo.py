@@ -15,9 +15,9 @@ from camfrn_ros.errors import RecordingError
 from camfrn_ros.imaging.encodings import Decoder
 from camfrn_ros.imaging.palette import overlay
 from camfrn_ros.inference.bundle import load_bundle
-from camfrn_ros.node.messages import stamp_of
-from camfrn_ros.node.roundtrip import Roundtrip, node_process, private_namespace
-from camfrn_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS, Frame, Recording
+from camfrn_ros.node.private import private_node
+from camfrn_ros.node.roundtrip import main_topics
+from camfrn_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS, Frame, Recording, stamp_of
 from camfrn_ros.recordings.results import VIDEO_SUFFIXES
 from camfrn_ros.recordings.video import VideoWriter
 from camfrn_ros.synthesis.drive import Drive
@@ -63,7 +63,7 @@ def side_by_side(panels: list[Bytes], caption: str) -> Bytes:
 
 
 def run_demo(recording: Recording | None, count: int, out: Path, model: str, backend: str) -> str:
-    """Return the measured rate. Frames are held in memory, so decoding and filming are not in it."""
+    """Return the rate. Frames are held in memory, so decoding and filming are not timed."""
     if out.suffix.lower() not in VIDEO_SUFFIXES:
         raise RecordingError(f"{out} must end in one of {', '.join(VIDEO_SUFFIXES)}")
     bundle = load_bundle(model)
@@ -74,15 +74,13 @@ def run_demo(recording: Recording | None, count: int, out: Path, model: str, bac
     height, width = frames[0].rgb.shape[:2]
 
     returned: dict[tuple[str, int], Image] = {}
-    topics = ["image", "labels"] if "labels" in bundle.outputs else ["image"]
-    namespace = private_namespace()
-    trip = Roundtrip(
-        namespace, topics, lambda topic, image: returned.update({(topic, stamp_of(image)): image})
-    )
-    with node_process(
-        namespace, {"model": model, "backend": backend, "width": width, "height": height}
-    ) as node:
-        trip.wait_for(node)
+    topics = main_topics(bundle.outputs)
+
+    def keep(topic: str, image: Image) -> None:
+        returned[topic, stamp_of(image)] = image
+
+    parameters = {"model": model, "backend": backend, "width": width, "height": height}
+    with private_node(parameters, topics, keep) as (trip, _):
         trip.stream(frames, None)
     summary = f"{width}x{height} through ROS 2: {trip.summary()}"
 

@@ -18,6 +18,10 @@ COUNTERS = ("received", "published", "superseded", "late", "bad", "failed")
 WINDOW = 3.0  # seconds that rates and warnings look back
 SATURATED_LEVEL, BLINDED_SHARE = 250, 0.6
 TOLERATED_LOSS = 0.1
+WHY_MISSING = (
+    "going by their stamps: the camera skips them, "
+    "or its publisher needs reliable QoS or a larger shared-memory segment"
+)
 
 
 class Level(IntEnum):
@@ -126,13 +130,7 @@ class Health:
                 f"overloaded: {len(results)} results for the last {len(stamps)} frames",
             )
         if (missing := missing_share(stamps)) > TOLERATED_LOSS:
-            yield (
-                Level.WARN,
-                (
-                    f"{missing:.0%} of frames never arrive, going by their stamps: the camera skips them, "
-                    "or its publisher needs reliable QoS or a larger shared-memory segment"
-                ),
-            )
+            yield Level.WARN, f"{missing:.0%} of frames never arrive, {WHY_MISSING}"
         if results and self.saturated > BLINDED_SHARE:
             yield (
                 Level.WARN,

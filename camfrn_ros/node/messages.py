@@ -1,13 +1,11 @@
 """Arrays into messages."""
 
 import array
-from typing import Any
 
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from camfrn_ros.arrays import Bytes
-from camfrn_ros.recordings.recording import NANOSECONDS
 from camfrn_ros.topics import image_fields
 
 
@@ -17,8 +15,3 @@ def to_image(pixels: Bytes, header: Header) -> Image:
     data: array.array[int] = message.data
     data.frombytes(pixels.reshape(-1).data)
     return message
-
-
-def stamp_of(message: Any) -> int:
-    """In nanoseconds."""
-    return int(message.header.stamp.sec * NANOSECONDS + message.header.stamp.nanosec)

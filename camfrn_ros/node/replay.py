@@ -4,16 +4,18 @@ import time
 from collections.abc import Iterable, Iterator
 
 from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from camfrn_ros.node.messages import stamp_of, to_image
-from camfrn_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS, Frame
+from camfrn_ros.node.messages import to_image
+from camfrn_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS, Frame, stamp_of
 
 # A recording's gaps are cut to this many seconds.
 LONGEST_PAUSE = 1.0
 # Discovery tells each side separately, so the subscriber may not be ready when we see it.
 SETTLING = 0.5
+DEPTH = 2
 
 
 def paced(frames: Iterable[Frame], rate: float | None) -> Iterator[Frame]:
@@ -33,8 +35,14 @@ class LiveCamera:
     """Publishes rgb8, reliably, stamped with the present time."""
 
     def __init__(self, node: Node, topic: str) -> None:
-        self.node = node
-        self.publisher = node.create_publisher(Image, topic, 2)
+        self.node, self.topic = node, topic
+        self.publisher = node.create_publisher(Image, topic, DEPTH)
+
+    def restart(self, *, reliable: bool) -> None:
+        self.node.destroy_publisher(self.publisher)
+        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        qos = QoSProfile(depth=DEPTH, reliability=policy)
+        self.publisher = self.node.create_publisher(Image, self.topic, qos)
 
     def has_subscriber(self) -> bool:
         """Wait a moment for one."""

@@ -1,32 +1,29 @@
 """Streams frames through a node in another process, and collects what comes back."""
 
-import json
-import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from subprocess import Popen
 
-import numpy as np
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from camfrn_ros.errors import CamfrnError
-from camfrn_ros.node.messages import stamp_of
+from camfrn_ros.evaluation.series import percentiles
 from camfrn_ros.node.replay import LiveCamera, paced
-from camfrn_ros.recordings.recording import Frame
-from camfrn_ros.topics import NODE_NAME
+from camfrn_ros.recordings.recording import NANOSECONDS, Frame, stamp_of
 
 # Seconds to wait for the last frame's results.
 DRAIN = 1.0
+# Seconds to wait for a node that another program started.
+PATIENCE = 10.0
 
 
 @contextmanager
-def spinning(node: Node) -> Iterator[None]:
+def spinning(node: Node) -> Iterator[Node]:
     """Serve a node's callbacks from a thread, and destroy the node afterwards."""
     executor, done = SingleThreadedExecutor(), threading.Event()
     executor.add_node(node)
@@ -38,7 +35,7 @@ def spinning(node: Node) -> Iterator[None]:
     thread = threading.Thread(target=spin)
     thread.start()
     try:
-        yield
+        yield node
     finally:
         done.set()
         thread.join()
@@ -46,69 +43,68 @@ def spinning(node: Node) -> Iterator[None]:
         node.destroy_node()
 
 
-@contextmanager
-def node_process(
-    namespace: str, parameters: dict[str, object]
-) -> Iterator[subprocess.Popen[bytes]]:
-    """Run the real node, whose camera is `<namespace>/camera/image_raw`."""
-    command = [sys.executable, "-m", "camfrn_ros.node", "--ros-args", "-r", f"__ns:={namespace}"]
-    command += ["-r", "~/input/image:=camera/image_raw"]
-    for name, value in parameters.items():
-        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    with subprocess.Popen(command) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
-def private_namespace() -> str:
-    """One that no node of the user's has."""
-    return f"/camfrn_{os.getpid()}"
+def main_topics(outputs: Iterable[str]) -> list[str]:
+    """What a consumer of a model with these outputs subscribes to."""
+    return ["image", "labels"] if "labels" in outputs else ["image"]
 
 
 class Roundtrip:
-    """A camera and a viewer of the node in `namespace`. `on_image` takes a topic and its message."""
+    """A camera, and a viewer of the node named `target`. `on_image` takes a topic and a message."""
 
     def __init__(
         self,
-        namespace: str,
+        node: Node,
+        target: str,
+        camera_topic: str,
         topics: Sequence[str],
         on_image: Callable[[str, Image], None] | None = None,
     ) -> None:
-        self.node = Node("camfrn_roundtrip", namespace=namespace)
-        self.camera = LiveCamera(self.node, "camera/image_raw")
+        self.node, self.camera = node, LiveCamera(node, camera_topic)
         self.on_image, self.last_topic = on_image, topics[-1]
         self.stamps: list[int] = []
-        # Seconds from the camera's stamp to the last topic's arrival here.
-        self.latencies: list[float] = []
+        # By stamp, the milliseconds until the last topic's message arrived here.
+        self.latencies: dict[int, float] = {}
         for topic in topics:
-            self.node.create_subscription(
-                Image, f"{NODE_NAME}/output/{topic}", partial(self.receive, topic), 10
-            )
+            receive = partial(self.receive, topic)
+            node.create_subscription(Image, f"{target}/output/{topic}", receive, 10)
 
     def receive(self, topic: str, message: Image) -> None:
         if topic == self.last_topic:
-            self.latencies.append(
-                (self.node.get_clock().now().nanoseconds - stamp_of(message)) / 1e9
-            )
+            stamp = stamp_of(message)
+            self.latencies[stamp] = (self.node.get_clock().now().nanoseconds - stamp) / 1e6
         if self.on_image:
             self.on_image(topic, message)
 
-    def wait_for(self, process: subprocess.Popen[bytes]) -> None:
+    def wait_for(self, process: Popen[bytes] | None) -> None:
+        """Return once the node listens. Its own process may take long, to build an engine."""
+        deadline = time.monotonic() + PATIENCE
         while not self.camera.has_subscriber():
-            if process.poll() is not None:
+            if process and process.poll() is not None:
                 raise CamfrnError(f"the node exited with status {process.returncode}")
+            if not process and time.monotonic() > deadline:
+                raise CamfrnError(f"the node does not listen to {self.camera.topic}")
 
     def stream(self, frames: Iterable[Frame], rate: float | None) -> None:
-        with spinning(self.node):
-            self.stamps += [self.camera.publish(frame) for frame in paced(frames, rate)]
-            time.sleep(DRAIN)
+        """Replaces the last stream's stamps and latencies."""
+        self.latencies = {}
+        self.stamps = [self.camera.publish(frame) for frame in paced(frames, rate)]
+        time.sleep(DRAIN)
+
+    def returned(self) -> dict[int, float]:
+        """The latencies of the last stream's own frames."""
+        return {stamp: self.latencies[stamp] for stamp in self.stamps if stamp in self.latencies}
+
+    def figures(self) -> dict[str, float]:
+        latencies, sent = list(self.returned().values()), len(self.stamps)
+        if sent < 2:
+            raise CamfrnError("a live stream needs two frames or more")
+        share = len(latencies) / sent
+        rate = (sent - 1) * NANOSECONDS / (self.stamps[-1] - self.stamps[0]) * share
+        figures = {"live_rate_hz": round(rate, 2), "live_dropped": round(100 * (1 - share), 2)}
+        return figures | (percentiles("live", latencies) if latencies else {})
 
     def summary(self) -> str:
-        if not self.latencies or len(self.stamps) < 2:
-            raise CamfrnError("too few frames came back from the node; see its log above")
-        sent, returned = len(self.stamps), len(self.latencies)
-        rate = (sent - 1) * 1e9 / (self.stamps[-1] - self.stamps[0]) * returned / sent
-        median, worst = 1000 * np.percentile(self.latencies, (50, 95))
-        return f"{returned} of {sent} frames, {rate:.1f} Hz, latency p50 {median:.0f} ms, p95 {worst:.0f} ms"
+        if not (returned := self.returned()):
+            raise CamfrnError("no frame came back from the node; see its log above")
+        text = "{live_rate_hz:.1f} Hz, latency p50 {live_p50_ms:.0f} ms, p95 {live_p95_ms:.0f} ms"
+        return f"{len(returned)} of {len(self.stamps)} frames, {text.format(**self.figures())}"

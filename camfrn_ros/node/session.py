@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from camfrn_ros.errors import CamfrnError
@@ -32,14 +32,24 @@ def ros_session(arguments: list[str] | None = None) -> Iterator[None]:
     """Signals stay Python's, so that ROS is still there while the caller winds down."""
     try:
         import rclpy
+        from rclpy.signals import SignalHandlerOptions
+        from rclpy.utilities import try_shutdown
     except ImportError as error:
         raise CamfrnError(f"this needs ROS 2: source its setup.bash first ({error})") from error
     use_large_frame_profile()
     try:
-        rclpy.init(args=arguments, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise CamfrnError(f"ROS cannot start: {error}") from error
     try:
         yield
     finally:
-        rclpy.try_shutdown()
+        try_shutdown()
+
+
+def private_session() -> AbstractContextManager[None]:
+    """For frames that have no business on the network."""
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    return ros_session([])

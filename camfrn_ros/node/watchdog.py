@@ -22,6 +22,10 @@ CHECK_PERIOD, REPORT_PERIOD = 0.1, 1.0  # seconds
 LAST_WORDS = 0.3
 
 
+def status_name(node_name: str) -> str:
+    return f"{node_name}: pipeline"
+
+
 class Watchdog(threading.Thread):
     """Has a thread of its own, so it works while inference or the executor is stuck."""
 
@@ -57,7 +61,8 @@ class Watchdog(threading.Thread):
         limit = settings.build_timeout if activity.building else settings.hang_timeout
         if time.monotonic() - activity.since < limit:
             return None
-        return f"the backend has hung: {'a build' if activity.building else 'a frame'} took over {limit} s"
+        work = "a build" if activity.building else "a frame"
+        return f"the backend has hung: {work} took over {limit} s"
 
     def findings(self, worker: Worker | None) -> Iterator[tuple[Level, str]]:
         if worker is None:
@@ -84,10 +89,12 @@ class Watchdog(threading.Thread):
                 "model": worker.pipeline.bundle.manifest.name,
                 "backend": worker.pipeline.backend.name,
             }
+            if camera := worker.camera:
+                values["image_topic"] = camera.images.topic
             values |= worker.health.figures()
         status = DiagnosticStatus(
             level=bytes([findings[0][0] if findings else Level.OK]),
-            name=f"{self.node.get_fully_qualified_name()}: pipeline",
+            name=status_name(self.node.get_fully_qualified_name()),
             message="; ".join(text for _, text in findings) or "OK",
             hardware_id=self.node.resolve_topic_name("~/input/image"),
             values=[KeyValue(key=key, value=value) for key, value in values.items()],

@@ -11,9 +11,9 @@ from camfrn_ros.imaging.encodings import Decoder
 from camfrn_ros.inference.pipeline import Pipeline
 from camfrn_ros.node.camera import Camera
 from camfrn_ros.node.health import Health
-from camfrn_ros.node.messages import stamp_of
 from camfrn_ros.node.outputs import Outputs
 from camfrn_ros.node.parameters import Parameters
+from camfrn_ros.recordings.recording import stamp_of
 from camfrn_ros.topics import IMAGE_TOPICS
 
 # A CUDA context does not recover from most errors, so only a new process helps.
@@ -37,12 +37,8 @@ class Worker(threading.Thread):
         self, pipeline: Pipeline, outputs: Outputs, parameters: Parameters, logger: Any
     ) -> None:
         super().__init__(name="inference", daemon=True)
-        self.pipeline, self.outputs, self.parameters, self.logger = (
-            pipeline,
-            outputs,
-            parameters,
-            logger,
-        )
+        self.pipeline, self.outputs = pipeline, outputs
+        self.parameters, self.logger = parameters, logger
         self.health = Health()
         self.decoder = Decoder(parameters.current.bit_depth)
         self.warm = threading.Event()

@@ -19,7 +19,7 @@ class Images(Recording):
             raise RecordingError(f"{path} holds no images ({', '.join(sorted(IMAGE_SUFFIXES))})")
         self.count = len(self.files)
 
-    def __iter__(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[Frame]:
         decoder = Decoder()
         for number, path in enumerate(self.files):
             try:

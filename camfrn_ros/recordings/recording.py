@@ -4,7 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import cv2
 
@@ -16,12 +16,18 @@ NANOSECONDS = 10**9
 DEFAULT_RATE = 30
 
 
+def stamp_of(message: Any) -> int:
+    """In nanoseconds."""
+    return int(message.header.stamp.sec * NANOSECONDS + message.header.stamp.nanosec)
+
+
 class Frame(NamedTuple):
     name: str  # an image's stem, or the frame's number
     time: int  # nanoseconds, on the recording's own clock
     rgb: Bytes
     stamp: int = 0  # a message's header, in nanoseconds
     frame_id: str = "camera"
+    info: Any = None  # a bag's latest CameraInfo
 
     def resized(self, size: tuple[int, int]) -> "Frame":
         """`size` is width and height."""
@@ -36,13 +42,18 @@ class Recording(ABC):
     kind: Literal["images", "video", "bag"]
     rate: float = DEFAULT_RATE
     count: int | None = None
+    topic: str | None = None
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.skipped = 0
 
     @abstractmethod
-    def __iter__(self) -> Iterator[Frame]: ...
+    def frames(self) -> Iterator[Frame]: ...
+
+    def __iter__(self) -> Iterator[Frame]:
+        self.skipped = 0
+        return self.frames()
 
     def skip(self, cause: str) -> None:
         """Name and count a broken frame."""

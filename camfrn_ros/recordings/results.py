@@ -1,19 +1,19 @@
 """Where `camfrn run` puts its results. Each kind of recording gives its own kind."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import RecordingError
 from camfrn_ros.imaging.files import write_png
-from camfrn_ros.imaging.palette import Colour
-from camfrn_ros.inference.pipeline import DEFAULT_OUTPUTS, Pipeline, Result
 from camfrn_ros.recordings.images import Images
 from camfrn_ros.recordings.recording import Frame, Recording
-from camfrn_ros.topics import IMAGE_TOPICS, NODE_NAME, topics_of
+from camfrn_ros.topics import NODE_NAME
 
-Store = Callable[[Frame, Result], None]
+# Takes a frame, its pictures by the name of their topic, and its flare score if it has one.
+Store = Callable[[Frame, dict[str, Bytes], float | None], None]
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 
 
@@ -22,79 +22,84 @@ def claim(paths: Sequence[Path], source: Path | None = None, *, overwrite: bool)
     for path in paths:
         if not path.exists():
             continue
-        if source and source.resolve() in (path.resolve(), path.resolve().parent):
+        places = (path.resolve(), path.resolve().parent, path.parent.resolve())
+        if source and source.resolve() in places:
             raise RecordingError(f"{path} is part of the input; choose another output")
         if not overwrite:
             raise RecordingError(f"{path} exists; choose another output, or pass --overwrite")
 
 
-def store_labels(out: Path, frame: Frame, result: Result) -> None:
-    if result.labels is not None:
-        write_png(out / "labels" / f"{frame.name}.png", result.labels)
+def folder_of(out: Path, topic: str) -> Path:
+    return out / ("restored" if topic == "image" else topic)
+
+
+def store_pngs(out: Path, frame: Frame, pictures: dict[str, Bytes]) -> None:
+    for topic, pixels in pictures.items():
+        write_png(folder_of(out, topic) / f"{frame.name}.png", pixels)
 
 
 @contextmanager
-def as_images(images: Images, out: Path, *, overwrite: bool) -> Iterator[Store]:
+def as_images(
+    images: Images, out: Path, topics: Collection[str], *, overwrite: bool
+) -> Iterator[Store]:
     stem, count = Counter(path.stem for path in images.files).most_common(1)[0]
     if count > 1:
         clash = " and ".join(path.name for path in images.files if path.stem == stem)
         raise RecordingError(f"{clash} would both be written as {stem}.png; rename one")
     paths = [
-        out / part / f"{file.stem}.png" for file in images.files for part in sorted(DEFAULT_OUTPUTS)
+        folder_of(out, topic) / f"{file.stem}.png" for file in images.files for topic in topics
     ]
     claim(paths, images.path, overwrite=overwrite)
-
-    def store(frame: Frame, result: Result) -> None:
-        write_png(out / "restored" / f"{frame.name}.png", IMAGE_TOPICS["image"].render(result, ()))
-        store_labels(out, frame, result)
-
-    yield store
+    yield lambda frame, pictures, _: store_pngs(out, frame, pictures)
 
 
 @contextmanager
-def as_video(video: Recording, out: Path, *, overwrite: bool) -> Iterator[Store]:
+def as_video(
+    video: Recording, out: Path, topics: Collection[str], *, overwrite: bool
+) -> Iterator[Store]:
     from camfrn_ros.recordings.video import VideoWriter
 
     # A file's name asks for the restored video alone.
     alone = out.suffix.lower() in VIDEO_SUFFIXES
     path = out if alone else out / "restored.mp4"
-    claim([path] if alone else [path, out / "labels"], video.path, overwrite=overwrite)
+    maps = [] if alone else [topic for topic in topics if topic != "image"]
+    claim([path, *(out / topic for topic in maps)], video.path, overwrite=overwrite)
     # Or a longer video's last maps would pass for this one's.
-    for stale in () if alone else out.glob(f"labels/{'[0-9]' * 6}.png"):
-        stale.unlink()
+    for topic in maps:
+        for stale in out.glob(f"{topic}/{'[0-9]' * 6}.png"):
+            stale.unlink()
     with closing(VideoWriter(path, video.rate)) as writer:
 
-        def store(frame: Frame, result: Result) -> None:
-            writer.write(IMAGE_TOPICS["image"].render(result, ()), frame.time)
-            if not alone:
-                store_labels(out, frame, result)
+        def store(frame: Frame, pictures: dict[str, Bytes], _: float | None) -> None:
+            writer.write(pictures["image"], frame.time)
+            store_pngs(out, frame, {topic: pictures[topic] for topic in maps})
 
         yield store
 
 
 @contextmanager
-def as_bag(out: Path, outputs: frozenset[str], palette: Sequence[Colour]) -> Iterator[Store]:
-    from camfrn_ros.recordings.bag import BagWriter
+def as_bag(out: Path) -> Iterator[Store]:
+    from camfrn_ros.recordings.bag_writer import BagWriter
 
-    if out.is_dir() and not any(out.iterdir()):
-        out.rmdir()
-    if out.exists():
-        raise RecordingError(f"{out} exists, and a bag is only written to a new folder")
-    topics = {name: topic for name, topic in topics_of(outputs).items() if not topic.paint}
+    prefix = f"/{NODE_NAME}/output"
     with closing(BagWriter(out)) as writer:
 
-        def store(frame: Frame, result: Result) -> None:
-            for name, topic in topics.items():
-                writer.write(f"/{NODE_NAME}/output/{name}", frame, topic.render(result, palette))
+        def store(frame: Frame, pictures: dict[str, Bytes], score: float | None) -> None:
+            if frame.info:
+                writer.write_info(f"{prefix}/camera_info", frame)
+            for topic, pixels in pictures.items():
+                writer.write_image(f"{prefix}/{topic}", frame, pixels)
+            if score is not None:
+                writer.write(f"{prefix}/flare_score", frame, "std_msgs/msg/Float32", data=score)
 
         yield store
 
 
 def open_results(
-    recording: Recording, out: Path, pipeline: Pipeline, *, overwrite: bool
+    recording: Recording, out: Path, topics: Collection[str], *, overwrite: bool
 ) -> AbstractContextManager[Store]:
     if isinstance(recording, Images):
-        return as_images(recording, out, overwrite=overwrite)
+        return as_images(recording, out, topics, overwrite=overwrite)
     if recording.kind == "video":
-        return as_video(recording, out, overwrite=overwrite)
-    return as_bag(out, pipeline.available & DEFAULT_OUTPUTS, pipeline.bundle.manifest.palette)
+        return as_video(recording, out, topics, overwrite=overwrite)
+    return as_bag(out)

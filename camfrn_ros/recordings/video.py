@@ -39,17 +39,17 @@ class Video(Recording):
 
     def open(self) -> av.container.InputContainer:
         try:
-            return av.open(file_url(self.path), metadata_errors="replace")
+            return av.open(file_url(self.path))
         except av.FFmpegError as error:
             raise RecordingError(
                 f"{self.path} is not a readable video, image or bag ({error.strerror}); "
                 "if it is a video, its recording may have been cut off"
             ) from error
 
-    def __iter__(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[Frame]:
         with self.open() as container:
             for number, picture in enumerate(self.decode(container)):
-                seconds = number / self.rate if picture.pts is None else picture.time
+                seconds = number / self.rate if picture.time is None else picture.time
                 # Phones store portrait video sideways, with a note of the turn.
                 rgb = np.rot90(picture.to_ndarray(format="rgb24"), round(picture.rotation / 90))
                 yield Frame(
@@ -93,7 +93,7 @@ class VideoWriter:
             self.start = time
             self.stream.height, self.stream.width = rgb.shape[:2]
         self.tick = max(self.tick + 1, round((time - self.start) * TICKS / NANOSECONDS))
-        picture = av.VideoFrame.from_ndarray(rgb, format="rgb24")
+        picture = av.VideoFrame.from_ndarray(np.asarray(rgb, np.uint8), format="rgb24")
         picture.pts, picture.time_base = self.tick, Fraction(1, TICKS)
         self.container.mux(self.stream.encode(picture))
 

@@ -36,7 +36,7 @@ def degrade(
     if kind == "night":
         return flare.add_flare(scene, flare.night_flare(rng, scene), rng.uniform(1.6, 2.3), 1)
     if photographs and (kind == "paper" or rng.random() < 0.5):
-        photograph = photographs[rng.integers(len(photographs))]
+        photograph = photographs[int(rng.integers(len(photographs)))]
         layers = flare.photographed_flare(rng, photograph, height, width)
     else:
         layers = flare.sun_flare(rng, height, width)

@@ -52,7 +52,7 @@ def pattern(index: int) -> Floats:
         # Fraunhofer diffraction scales with the wavelength.
         zoom = cv2.getRotationMatrix2D((SIZE / 2, SIZE / 2), 0, wavelength / WAVELENGTHS[0])
         response = [np.exp(-(((wavelength - peak) / width) ** 2) / 2) for peak, width in FILTERS]
-        spread += cv2.warpAffine(power, zoom, (SIZE, SIZE))[..., None] * np.float32(response)
+        spread += cv2.warpAffine(power, zoom, (SIZE, SIZE))[..., None] * np.array(response, "f4")
     radius = np.hypot(*(np.indices((SIZE, SIZE), np.float32) - SIZE / 2)) / SIZE
     spread /= spread[(radius > 0.09) & (radius < 0.11)].mean(0)
     fade = np.clip(1 - 2 * radius, 0, 0.5)[..., None] * 2

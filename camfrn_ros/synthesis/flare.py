@@ -95,7 +95,7 @@ def night_flare(rng: Rng, scene: Bytes) -> Flare:
     for rank in range(rng.choice([1, 1, 1, 2, 2, 3])):
         real = bool(lamps) and rng.random() < 0.7
         at = lamps.pop(0) if real else (rng.uniform(0, width), rng.uniform(0, 0.75) * height)
-        source = Source(*at, height, width)
+        source = Source(at[0], at[1], height, width)
         colour, size = lamp_colour(rng), log_uniform(rng, 0.007, 0.03)
         if not real:
             flare.light[:] += paint(optics.disc(source, size), colour * log_uniform(rng, 2, 12))

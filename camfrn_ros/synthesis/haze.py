@@ -30,7 +30,8 @@ def guess_depth(rng: Rng, ground: Bytes, sky: Bytes) -> Floats:
 
 def add_haze(rng: Rng, scene: Bytes, depth: Floats) -> Bytes:
     """Fog the scene, with a density that drifts across the frame."""
-    drift = np.exp(rng.uniform(0, 0.2) * smooth_noise(rng, *depth.shape, 3))
+    height, width = depth.shape
+    drift = np.exp(rng.uniform(0, 0.2) * smooth_noise(rng, height, width, 3))
     # The extra metres stand for a misted screen, or for a scene that is all far away.
     metres = depth + (rng.uniform(5, 40) if rng.random() < 0.35 else 0)
     transmission = np.maximum(np.exp(-log_uniform(rng, 0.009, 0.05) * metres * drift), 0.1)

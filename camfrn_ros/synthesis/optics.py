@@ -8,7 +8,7 @@ import math
 import cv2
 import numpy as np
 
-from camfrn_ros.arrays import Floats, Rng
+from camfrn_ros.arrays import Bytes, Floats, Rng
 from camfrn_ros.synthesis import diffraction
 from camfrn_ros.synthesis.light import log_uniform, paint, smooth_noise, tint
 
@@ -73,7 +73,7 @@ def scatter(source: Source, rng: Rng, reach: float) -> Floats:
     middle = diffraction.SIZE / 2
     zoom = 10 * reach * source.unit / diffraction.SIZE
     placement = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), zoom)
-    placement[:, 2] += (source.x - middle, source.y - middle)
+    placement[:, 2] += np.array([source.x, source.y]) - middle
     pattern = diffraction.pattern(int(rng.integers(diffraction.PATTERNS)))
     return cv2.warpAffine(pattern, placement, (source.width, source.height))
 
@@ -82,7 +82,7 @@ def ghosts(source: Source, rng: Rng) -> Floats:
     """Images of the iris on the line through the source and the optical centre. RGB, about 1."""
     centre = np.array([source.width, source.height]) * rng.uniform(0.35, 0.65, 2)
     sides, turn = int(rng.choice([5, 6, 6, 7, 8, 40, 40])), rng.uniform(0, 7)
-    total = np.zeros((source.height, source.width, 3), np.uint8)
+    total: Bytes = np.zeros((source.height, source.width, 3), np.uint8)
     for _ in range(rng.integers(1, 7)):
         x, y = centre + (np.array([source.x, source.y]) - centre) * rng.uniform(-1.4, 0.9)
         shape = diffraction.polygon(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from camfrn_ros.arrays import Bytes, Rng
+from camfrn_ros.arrays import Bytes, Floats, Rng
 from camfrn_ros.imaging.palette import VOID, CamVid
 from camfrn_ros.synthesis.light import smooth_noise
 
@@ -13,7 +13,7 @@ BLOCK = 96  # the street repeats after this distance
 KERB, FACADE, ROOFTOP = 4.2, 7.5, 16
 WALLS = ((150, 112, 92), (188, 178, 158), (120, 84, 72), (165, 160, 152), (200, 194, 182))
 PAINTS = ((150, 155, 162), (40, 48, 72), (128, 30, 32), (205, 206, 208), (32, 34, 38))
-Paint = Sequence[float]
+Paint = Sequence[float] | Floats
 
 
 class Canvas:
@@ -50,9 +50,10 @@ class Canvas:
 
     def weather(self, rng: Rng, amount: float) -> "Canvas":
         """Stain and grain the paint."""
-        stains = sum(smooth_noise(rng, *self.labels.shape, cells) for cells in (7, 40, 200))
+        rows, columns = self.labels.shape
+        stains = np.sum([smooth_noise(rng, rows, columns, cells) for cells in (7, 40, 200)], 0)
         stains += 1.5 * rng.standard_normal(self.labels.shape, np.float32)
-        self.rgb = cv2.convertScaleAbs(self.rgb * (1 + amount * np.asarray(stains)[..., None]))
+        self.rgb = cv2.convertScaleAbs(self.rgb * (1 + amount * stains[..., None]))
         return self
 
 
@@ -75,7 +76,7 @@ def ground(rng: Rng) -> Canvas:
     canvas.box(left + 0.15, 0, 2 * KERB - 0.3, BLOCK, (92, 93, 99), CamVid.ROAD)
     for x in (left + 0.35, FACADE + KERB - 0.42):
         canvas.box(x, 0, 0.05, BLOCK, (176, 164, 112), CamVid.ROAD)
-    for y in np.arange(0, BLOCK, 6):
+    for y in np.arange(0.0, BLOCK, 6):
         canvas.box(FACADE - 0.05, y, 0.1, 3, (205, 205, 202), CamVid.ROAD)
     return canvas.weather(rng, 0.022)
 
@@ -111,7 +112,8 @@ def tree(rng: Rng) -> Canvas:
         light = rng.uniform(0.6, 1.15)
         for dx, dy in rng.normal(0, 0.33, (70, 2)):
             leaf = shade((66, 84, 48), light * max(0.2, 1 + dy + rng.normal(0, 0.25)))
-            canvas.box(clump[0] + dx, clump[1] + dy, *rng.uniform(0.04, 0.16, 2), leaf, CamVid.TREE)
+            across, up = rng.uniform(0.04, 0.16, 2)
+            canvas.box(clump[0] + dx, clump[1] + dy, across, up, leaf, CamVid.TREE)
     return canvas.weather(rng, 0.06)
 
 

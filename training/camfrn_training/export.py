@@ -14,7 +14,6 @@ from onnxscript import opset18 as op
 from safetensors.torch import save_file
 
 from camfrn_ros.errors import TrainingError
-from camfrn_ros.imaging.palette import CLASS_NAMES, PALETTE
 from camfrn_ros.inference import bundle as bundles
 from camfrn_ros.inference.agreement import disagreement
 from camfrn_ros.inference.cpu import CpuBackend
@@ -29,7 +28,8 @@ CHECKED_SIZES = ((360, 480), (375, 1242), (641, 479))
 
 def nearest_exact(frames: Any, output_size: Any, scale_factors: Any = None) -> Any:
     """One Resize, where the exporter would gather every pixel by its index."""
-    sides = [op.Reshape(side, op.Constant(value_ints=[1])) for side in output_size]
+    one: Any = op.Constant(value_ints=[1])
+    sides = [op.Reshape(side, one) for side in output_size]
     return op.Resize(
         frames,
         sizes=op.Concat(op.Shape(frames, end=2), *sides, axis=0),
@@ -39,20 +39,18 @@ def nearest_exact(frames: Any, output_size: Any, scale_factors: Any = None) -> A
     )
 
 
-def to_onnx(model: Deployed) -> onnx.ModelProto:
+def exported(model: torch.nn.Module, example: torch.Tensor, **options: Any) -> onnx.ModelProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
         program = torch.onnx.export(
             model.eval(),
-            (torch.zeros(1, 720, 1280, 3, dtype=torch.uint8),),
-            input_names=[bundles.INPUT],
-            output_names=model.outputs,
-            dynamic_shapes=({1: "height", 2: "width"},),
+            (example,),
             opset_version=op.version,
             custom_translation_table={torch.ops.aten._upsample_nearest_exact2d.vec: nearest_exact},
             dynamo=True,
             verbose=False,
+            **options,
         )
     graph = program.model_proto  # type: ignore[union-attr]
     # The exporter's notes hold stack traces, and so the paths of the machine that trained.
@@ -63,14 +61,24 @@ def to_onnx(model: Deployed) -> onnx.ModelProto:
     return graph
 
 
+def to_onnx(model: Deployed) -> onnx.ModelProto:
+    return exported(
+        model,
+        torch.zeros(1, 720, 1280, 3, dtype=torch.uint8),
+        input_names=[bundles.INPUT],
+        output_names=model.outputs,
+        dynamic_shapes=({1: "height", 2: "width"},),
+    )
+
+
 def describe(checkpoint: Checkpoint, graph: bytes, *, segments: bool) -> bundles.Manifest:
     recipe = checkpoint.recipe
-    credits = {source.credit: source.licence for source in recipe.data.train}
+    credits, label_set = recipe.all_credits(), recipe.data.label_set
     return bundles.Manifest(
         name=recipe.name,
         sha256=hashlib.sha256(graph).hexdigest(),
-        classes=list(CLASS_NAMES) if segments else [],
-        palette=list(PALETTE) if segments else [],
+        classes=list(label_set.names) if segments else [],
+        palette=list(label_set.palette) if segments else [],
         licence=recipe.licence,
         training_data=[
             bundles.Credit(credit=name, licence=terms) for name, terms in credits.items()

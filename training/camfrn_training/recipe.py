@@ -13,13 +13,18 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    TypeAdapter,
     ValidationError,
 )
 
 from camfrn_ros.errors import TrainingError, explain
+from camfrn_ros.inference.bundle import Channel
 from camfrn_ros.resources import find_resource, shipped
 from camfrn_ros.synthesis.degrade import Kind
+from camfrn_training.data.labels import CAMVID, LabelSet
 
+Colour = tuple[Channel, Channel, Channel]
+Classes = Annotated[dict[str, Colour], Field(min_length=2, max_length=254)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Mix = Annotated[dict[Kind, PositiveFloat], Field(min_length=1)]
 
@@ -50,7 +55,17 @@ class Source(Section):
     recorded: Share = 0.2
 
 
+class Gather(Section):
+    """Takes the data root for one recording or folder, and copies frames of it into the run."""
+
+    frames: Annotated[int, Field(ge=2)]
+    topic: str | None = None
+
+
 class Data(Section):
+    # Names and colours, in the order of their ids. CamVid's, unless given or inherited.
+    classes: Classes | None = None
+    gather: Gather | None = None
     train: list[Source] = Field(min_length=1)
     validation: Source
     validation_frames: PositiveInt = 34
@@ -65,6 +80,10 @@ class Data(Section):
     crop: tuple[PositiveInt, PositiveInt] = (256, 320)
     # Also the size that validation works at.
     final_crop: tuple[PositiveInt, PositiveInt] = (352, 480)
+
+    @property
+    def label_set(self) -> LabelSet:
+        return LabelSet.of(self.classes) if self.classes else CAMVID
 
 
 class Schedule(Section):
@@ -99,10 +118,10 @@ class Stage(Section):
 
 
 class Start(Section):
-    """A run whose weights some parts of the network start from."""
+    """A bundle or a run, whose weights the network, or only some parts of it, start from."""
 
     path: str
-    parts: list[str] = [""]
+    parts: list[str] = []
 
 
 class Recipe(Section):
@@ -110,6 +129,8 @@ class Recipe(Section):
     task: str
     # The terms on which the weights may be used. They follow from those of the data.
     licence: str = ""
+    # Data that the weights derive from, besides `data.train`, and its licences.
+    credits: dict[str, str] = {}
     seed: NonNegativeInt = 0
     # The task gives these two sections their meaning, and checks them.
     network: dict[str, Any] = {}
@@ -118,6 +139,9 @@ class Recipe(Section):
     schedule: Schedule
     stages: dict[str, Stage] = {}
     start_from: Start | None = None
+
+    def all_credits(self) -> dict[str, str]:
+        return self.credits | {source.credit: source.licence for source in self.data.train}
 
     def by_stage(self) -> dict[str, "Recipe"]:
         """The recipe as each stage follows it, in order."""
@@ -160,6 +184,14 @@ def load_recipe(name: str | Path, overrides: Sequence[str] = ()) -> Recipe:
         return recipe
     except (yaml.YAMLError, ValidationError) as error:
         raise TrainingError(f"recipe {path}: {explain(error)}") from error
+
+
+def load_classes(path: Path) -> Classes:
+    try:
+        return TypeAdapter(Classes).validate_python(yaml.safe_load(path.read_bytes()))
+    except (yaml.YAMLError, ValidationError) as error:
+        advice = "each line should look like `road: [128, 64, 128]`"
+        raise TrainingError(f"{path}: {explain(error)}; {advice}") from error
 
 
 def apply_override(fields: Any, override: str) -> None:

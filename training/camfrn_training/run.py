@@ -1,12 +1,15 @@
 """A run: a recipe's stages, trained in turn into one folder."""
 
+import os
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
 
-from camfrn_ros.errors import TrainingError
+from camfrn_ros.errors import TrainingError, explain
 from camfrn_training.checkpoint import FILE_NAME, Checkpoint, load_checkpoint
+from camfrn_training.data.gather import gather
+from camfrn_training.parent import Parent, inherited, load_parent
 from camfrn_training.recipe import Recipe, Schedule
 from camfrn_training.tasks import build_task
 from camfrn_training.tasks.base import Task
@@ -35,32 +38,54 @@ def task_of(checkpoint: Checkpoint) -> Task:
     return task
 
 
-def first_task(recipe: Recipe) -> Task:
+def first_task(recipe: Recipe, parent: Parent | None) -> Task:
     task = build_task(recipe, pretrained=True)
-    if start := recipe.start_from:
-        donor = task_of(load_checkpoint(Path(start.path))).network
-        for part in start.parts:
-            try:
-                weights = donor.get_submodule(part).state_dict()
-                task.network.get_submodule(part).load_state_dict(weights)
-            except (AttributeError, RuntimeError) as error:
-                raise TrainingError(f"the {part} of {start.path} does not fit: {error}") from error
+    if parent and (start := recipe.start_from):
+        try:
+            task.start_from(parent, start.parts)
+        except (AttributeError, KeyError, RuntimeError) as error:
+            raise TrainingError(
+                f"{start.path} does not fit the network: {explain(error)}"
+            ) from error
     return task
+
+
+def gathered(
+    recipe: Recipe, parent: Parent | None, source: Path, run: Path, accelerator: Accelerator
+) -> Path:
+    """The data root: `source` itself, or the frames that the recipe gathers from it."""
+    data, root = recipe.data, run / "frames"
+    if not data.gather:
+        return source
+    has_classes = parent and set(data.label_set.names) <= set(parent.recipe.data.label_set.names)
+    if not has_classes and not (source / "labels").is_dir():
+        raise TrainingError(f"to learn classes, {source} must be a folder of images/ and labels/")
+    note, origin = run / "source.txt", f"{source.resolve()}\n{data.gather}\n{data.classes}\n"
+    with accelerator.main_process_first():
+        if not root.exists():
+            gather(source, data.gather, data.label_set, parent and parent.bundle, root)
+            note.write_bytes(os.fsencode(origin))
+    if note.exists() and note.read_bytes() != os.fsencode(origin):
+        raise TrainingError(f"{run} holds a run on other data or classes; choose a new folder")
+    return root
 
 
 def resumable(recipe: Recipe, run: Path) -> Checkpoint | None:
     if not (run / FILE_NAME).exists():
         return None
     last = load_checkpoint(run)
-    same = (last.recipe.task, last.recipe.network) == (recipe.task, recipe.network)
-    if not same or last.stage not in recipe.by_stage():
+    kept, asked = ((r.task, r.network, r.data.classes, r.data.fold) for r in (last.recipe, recipe))
+    if kept != asked or last.stage not in recipe.by_stage():
         raise TrainingError(f"{run} holds a run of another network; choose a new folder")
     return last
 
 
 def train(recipe: Recipe, root: Path, run: Path, accelerator: Accelerator) -> Checkpoint:
     """Train into the folder `run`, going on from its checkpoint if it has one."""
+    parent = load_parent(recipe.start_from.path) if recipe.start_from else None
+    recipe = inherited(recipe, parent) if parent else recipe
     last = resumable(recipe, run)
+    root = gathered(recipe, parent, root, run, accelerator)
     stages = list(recipe.by_stage())
     # Made before any of them trains, so that a fault in the last one's data shows at once.
     trainers = [
@@ -69,7 +94,7 @@ def train(recipe: Recipe, root: Path, run: Path, accelerator: Accelerator) -> Ch
     ]
     for trainer in trainers:
         torch.manual_seed(recipe.seed)
-        task = build_task(recipe, pretrained=False) if last else first_task(recipe)
+        task = build_task(recipe, pretrained=False) if last else first_task(recipe, parent)
         last = trainer.fit(task, last)
         accelerator.free_memory()
     assert last

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import cv2
 import torch
@@ -116,7 +117,7 @@ class Trainer:
                 if isinstance(module, torch.nn.BatchNorm2d):
                     module.eval()
         losses = self.model(batch)
-        loss = sum(losses.values())
+        loss: Any = sum(losses.values())
         if not torch.isfinite(accelerator.reduce(loss.detach())):
             raise TrainingError(
                 f"the loss is not finite at step {self.step + 1}; the last checkpoint is intact"

@@ -25,7 +25,8 @@ losses:
   style_layers: [act1]
   discriminator_width: 8
   dice: 0.7
-  class_weights: [0.7, 0.8, 2, 0.6, 1, 1, 2.2, 1.8, 1, 2.2, 2.2]
+  class_weights:
+    {sky: 0.7, building: 0.8, pole: 2, road: 0.6, sign: 2.2, fence: 1.8, pedestrian: 2.2, bicyclist: 2.2}
 
 data:
   train:

@@ -51,7 +51,7 @@ class TensorRtBackend:
 
     def runner(self, height: int, width: int) -> Runner:
         size = height, width
-        self.runners[size] = self.runners.pop(size, None) or self.load(height, width)
+        self.runners[size] = self.runners.pop(size) if size in self.runners else self.load(*size)
         if len(self.runners) > RESIDENT_SIZES:
             del self.runners[next(iter(self.runners))]
         return self.runners[size]

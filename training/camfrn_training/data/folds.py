@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from camfrn_training.data.layouts import Entry, list_entries
-from camfrn_training.recipe import Source
+from camfrn_training.recipe import Data, Source
 
 Part = Literal["train", "validation", "test"]
 VALIDATED_EVERY = 10
@@ -20,11 +20,15 @@ def in_first_fold(entries: list[Entry], listing: Path) -> list[bool]:
     return list(np.random.default_rng(0).permutation(len(entries)) < len(entries) // 2)
 
 
-def entries_of(source: Source, root: Path, fold: int | None, part: Part) -> list[Entry]:
+def entries_of(source: Source, root: Path, data: Data, part: Part) -> list[Entry]:
     """With a fold, a tenth of it validates, the rest trains, and the other fold tests."""
-    folder = root / source.path
+    folder, fold = root / source.path, data.fold
     splits = source.split.split("+")
-    entries = [entry for split in splits for entry in list_entries(source.layout, folder, split)]
+    entries = [
+        entry
+        for split in splits
+        for entry in list_entries(source.layout, folder, split, data.label_set)
+    ]
     if fold is None:
         return entries
     wanted = (fold == 1) != (part == "test")

@@ -1,26 +1,26 @@
-"""Label maps. An id past `VOID` is a coarse label: the pixel is one of several classes."""
+"""Label maps. Class ids come first, then void; an id past void allows several classes."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import TrainingError
-from camfrn_ros.imaging.palette import VOID, CamVid
+from camfrn_ros.imaging.files import ids_of, is_grey, read_label_image, read_rgb
+from camfrn_ros.imaging.palette import CLASS_NAMES, PALETTE, VOID, CamVid, Colour
 
 VERGE, PERSON, VEHICLE, ROADSIDE, BACKDROP = range(VOID + 1, VOID + 6)
-# The classes that each id allows.
-CANDIDATES: dict[int, tuple[CamVid, ...]] = {member.value: (member,) for member in CamVid} | {
-    VOID: tuple(CamVid),
-    VERGE: (CamVid.PAVEMENT, CamVid.TREE),
-    PERSON: (CamVid.PEDESTRIAN, CamVid.BICYCLIST),
-    VEHICLE: (CamVid.CAR, CamVid.BICYCLIST),
-    ROADSIDE: (CamVid.POLE, CamVid.SIGN, CamVid.FENCE, CamVid.BUILDING, CamVid.PAVEMENT),
-    BACKDROP: (CamVid.BUILDING, CamVid.TREE),
-}
+COARSE = (
+    (CamVid.PAVEMENT, CamVid.TREE),
+    (CamVid.PEDESTRIAN, CamVid.BICYCLIST),
+    (CamVid.CAR, CamVid.BICYCLIST),
+    (CamVid.POLE, CamVid.SIGN, CamVid.FENCE, CamVid.BUILDING, CamVid.PAVEMENT),
+    (CamVid.BUILDING, CamVid.TREE),
+)
 IDD_LITE = (CamVid.ROAD, VERGE, PERSON, VEHICLE, ROADSIDE, BACKDROP, CamVid.SKY)
-CITYSCAPES_COLOURS = {
+CITYSCAPES_COLOURS: dict[int, list[Colour]] = {
     CamVid.SKY: [(70, 130, 180)],
     CamVid.BUILDING: [(70, 70, 70), (102, 102, 156), (150, 100, 100), (150, 120, 90)],
     CamVid.POLE: [(153, 153, 153)],
@@ -35,30 +35,86 @@ CITYSCAPES_COLOURS = {
 }
 
 
-def read_ids(path: Path, ids: tuple[int, ...] = (*CamVid, VOID)) -> Bytes:
-    """Read a grey or palette image whose value n stands for `ids[n]`, and 255 for void."""
-    with Image.open(path) as image:
-        stored = np.asarray(image)
-    if stored.ndim == 3:
-        if (stored[..., :3] != stored[..., :1]).any():
-            raise TrainingError(f"{path} is in colour, but a label's pixels must be class ids")
-        stored = stored[..., 0]
-    unknown = stored[(stored >= len(ids)) & (stored != 255)]
-    if unknown.size:
+@dataclass(frozen=True)
+class LabelSet:
+    """A model's classes, and what training needs to know of them."""
+
+    names: tuple[str, ...]
+    palette: tuple[Colour, ...]
+    # Masks that give haze its depth, and the classes that crops are aimed at.
+    sky: tuple[int, ...]
+    ground: tuple[int, ...]
+    rare: tuple[int, ...]
+    coarse: tuple[tuple[int, ...], ...] = ()
+
+    @classmethod
+    def of(cls, classes: Mapping[str, Colour]) -> "LabelSet":
+        names, palette = tuple(classes), tuple(classes.values())
+        if (names, palette) == (CLASS_NAMES, PALETTE):
+            return CAMVID
+
+        def ids(*wanted: str) -> tuple[int, ...]:
+            return tuple(n for n, name in enumerate(names) if name.lower() in wanted)
+
+        return cls(
+            names,
+            palette,
+            ids("sky"),
+            ids("road", "pavement", "sidewalk"),
+            ids(*map(str.lower, names)),
+        )
+
+    @property
+    def void(self) -> int:
+        return len(self.names)
+
+    @property
+    def candidates(self) -> list[tuple[int, ...]]:
+        """The classes that each id allows."""
+        return [*((n,) for n in range(self.void)), tuple(range(self.void)), *self.coarse]
+
+    def read(self, path: Path) -> Bytes:
+        """A label holds class ids with 255 for void, or the palette's colours with black for it."""
+        if is_grey(stored := read_label_image(path)):
+            return renumbered(path, stored, range(self.void + 1), self.void)
+        colours = {self.void: [(0, 0, 0)]} | {n: [each] for n, each in enumerate(self.palette)}
+        labels = by_colour(stored, colours, 255)
+        if len(unknown := stored[labels == 255]):
+            raise TrainingError(f"{path} holds {unknown[0, :3].tolist()}, the colour of no class")
+        return labels
+
+
+CAMVID = LabelSet(
+    CLASS_NAMES,
+    PALETTE,
+    sky=(CamVid.SKY,),
+    ground=(CamVid.ROAD, CamVid.PAVEMENT, VERGE),
+    rare=(CamVid.SIGN, CamVid.FENCE, CamVid.PEDESTRIAN, CamVid.BICYCLIST, PERSON),
+    coarse=COARSE,
+)
+
+
+def renumbered(path: Path, stored: Bytes, ids: Sequence[int], void: int) -> Bytes:
+    """Stored value n stands for `ids[n]`."""
+    stored = ids_of(stored)
+    if len(unknown := stored[(stored >= len(ids)) & (stored != 255)]):
         raise TrainingError(
             f"{path} holds class id {unknown[0]}; ids are 0 to {len(ids) - 1}, or 255 for void"
         )
-    return np.array([*ids, *[VOID] * (256 - len(ids))], np.uint8)[stored.astype(np.uint8)]
+    return np.array([*ids, *[void] * (256 - len(ids))], np.uint8)[stored]
+
+
+def by_colour(stored: Bytes, colours: Mapping[int, Sequence[Colour]], otherwise: int) -> Bytes:
+    places = np.array([1, 1 << 8, 1 << 16])
+    packed, labels = stored[..., :3] @ places, np.full(stored.shape[:2], otherwise, np.uint8)
+    for label, own in colours.items():
+        labels[np.isin(packed, own @ places, kind="sort")] = label
+    return labels
 
 
 def read_idd_lite(path: Path) -> Bytes:
-    return read_ids(path, IDD_LITE)
+    return renumbered(path, read_label_image(path), IDD_LITE, VOID)
 
 
 def read_cityscapes_colours(path: Path) -> Bytes:
-    with Image.open(path) as image:
-        packed = np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF
-    labels = np.full(packed.shape, VOID, np.uint8)
-    for member, colours in CITYSCAPES_COLOURS.items():
-        labels[np.isin(packed, [r | g << 8 | b << 16 for r, g, b in colours])] = member
-    return labels
+    return by_colour(read_rgb(path), CITYSCAPES_COLOURS, VOID)

@@ -1,7 +1,7 @@
 """Where each kind of data set keeps its files. A new kind is one function and one table row."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +10,12 @@ import numpy as np
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
-from camfrn_ros.imaging.palette import VOID
 from camfrn_ros.synthesis.degrade import Kind
 from camfrn_training.data import labels
 
 
 class Scene(NamedTuple):
-    """A clean frame, its labels (void if it has none), and the same view as recorded in flare or haze."""
+    """A clean frame, its labels (void if it has none), and the same view in flare or haze."""
 
     rgb: Bytes
     labels: Bytes
@@ -29,13 +28,18 @@ class Entry:
 
     image: Path
     label: Path | None = None
-    read_label: Callable[[Path], Bytes] = labels.read_ids
+    read_label: Callable[[Path], Bytes] = labels.CAMVID.read
     degraded: Path | None = None
     kind: Kind = "night"  # of `degraded`
+    void: int = labels.CAMVID.void
 
     def load(self) -> Scene:
         rgb = read_rgb(self.image)
-        ids = self.read_label(self.label) if self.label else np.full(rgb.shape[:2], VOID, np.uint8)
+        ids = (
+            self.read_label(self.label)
+            if self.label
+            else np.full(rgb.shape[:2], self.void, np.uint8)
+        )
         degraded = read_rgb(self.degraded) if self.degraded else None
         for path, pixels in ((self.label, ids), (self.degraded, degraded)):
             if pixels is not None and pixels.shape[:2] != rgb.shape[:2]:
@@ -101,7 +105,9 @@ def reside(root: Path, split: str) -> list[Entry]:
 LAYOUTS = {layout.__name__: layout for layout in (camvid, kitti, idd_lite, folder, pairs, reside)}
 
 
-def list_entries(layout: str, root: Path, split: str = "train") -> list[Entry]:
+def list_entries(
+    layout: str, root: Path, split: str = "train", label_set: labels.LabelSet = labels.CAMVID
+) -> list[Entry]:
     """A data set's scenes. `folder`, `pairs` and `reside` have no splits."""
     if layout not in LAYOUTS:
         raise TrainingError(f"unknown layout {layout!r}; the layouts are {', '.join(LAYOUTS)}")
@@ -109,4 +115,8 @@ def list_entries(layout: str, root: Path, split: str = "train") -> list[Entry]:
     if not entries:
         expected = str(LAYOUTS[layout].__doc__).replace("<split>", split)
         raise TrainingError(f"no images in {root}: the {layout} layout has {expected}")
-    return entries
+    if label_set is labels.CAMVID:
+        return entries
+    if layout != "folder" and entries[0].label:
+        raise TrainingError(f"the {layout} layout has CamVid's classes; others need `folder`")
+    return [replace(entry, read_label=label_set.read, void=label_set.void) for entry in entries]

@@ -21,5 +21,8 @@ def contact_sheet(groups: Sequence[Sequence[Bytes]], per_row: int = 1) -> Bytes:
 def preview(recipe: Recipe, root: Path, count: int) -> Bytes:
     """The first samples that training would see, each as input, target and labels."""
     stream = TrainingSamples(recipe.data, root, recipe.seed)
+    palette = stream.label_set.palette
     samples = (stream[index] for index in range(count))
-    return contact_sheet([(s.image, s.target, overlay(s.target, s.labels)) for s in samples], 2)
+    return contact_sheet(
+        [(s.image, s.target, overlay(s.target, s.labels, palette)) for s in samples], 2
+    )

@@ -12,17 +12,15 @@ from torch.utils.data import Dataset
 from camfrn_ros.arrays import Bytes, Rng
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
-from camfrn_ros.imaging.palette import CamVid
 from camfrn_ros.synthesis import camera
 from camfrn_ros.synthesis.degrade import FLARES, Kind, degrade
 from camfrn_ros.synthesis.light import log_uniform
 from camfrn_training.data.folds import entries_of
-from camfrn_training.data.labels import PERSON, VERGE
+from camfrn_training.data.labels import LabelSet
 from camfrn_training.data.layouts import Entry, Scene
 from camfrn_training.recipe import Data
 
 Key = TypeVar("Key")
-RARE = (CamVid.SIGN, CamVid.FENCE, CamVid.PEDESTRIAN, CamVid.BICYCLIST, PERSON)
 CACHED_SCENES = 2500
 CACHED_HEIGHT = 720
 VISIBLE_BELOW = 36  # dB
@@ -50,27 +48,32 @@ def resized(scene: Scene, height: int, width: int) -> Scene:
     return Scene(np.asarray(rgb), labels, degraded)
 
 
-@lru_cache(CACHED_SCENES)
-def load(entry: Entry) -> Scene:
-    scene = entry.load()
+def shrunk(scene: Scene) -> Scene:
     height, width = scene.labels.shape
     if height <= CACHED_HEIGHT:
         return scene
     return resized(scene, CACHED_HEIGHT, round(width * CACHED_HEIGHT / height))
 
 
-def random_crop(
-    rng: Rng, scene: Scene, height: float, size: tuple[int, int], *, augment: bool
-) -> Scene:
-    """Scale to `height`, mirror and crop. `augment` also stretches, and aims at a rare class."""
+@lru_cache(CACHED_SCENES)
+def load(entry: Entry) -> Scene:
+    return shrunk(entry.load())
+
+
+def mask_of(scene: Scene, ids: Sequence[int]) -> Bytes:
+    return np.isin(scene.labels, ids, kind="sort")
+
+
+def random_crop(rng: Rng, scene: Scene, height: float, size: tuple[int, int], data: Data) -> Scene:
+    """Scale to `height`, mirror and crop. Augmenting also stretches, and aims at a rare class."""
     rows, columns = scene.labels.shape
-    zoom = height / rows * np.array([log_uniform(rng, 0.9, 1.1) if augment else 1, 1])
+    zoom = height / rows * np.array([log_uniform(rng, 0.9, 1.1) if data.augment else 1, 1])
     window = np.array(size[::-1]) / zoom
     window /= max(1, *(window / (columns, rows)))
     room = np.maximum((columns, rows) - window, 0)
     corner = rng.uniform(0, 1, 2) * room
-    rare = np.argwhere(scene.labels[::4, ::4] == rng.choice(RARE))
-    if augment and len(rare):
+    rare = np.argwhere(scene.labels[::4, ::4] == rng.choice(data.label_set.rare))
+    if data.augment and len(rare):
         corner = np.clip(rng.choice(rare)[::-1] * 4 - window * rng.uniform(0.1, 0.9, 2), 0, room)
     step = window / size[::-1]
     to_scene = np.column_stack([np.diag(step), corner + step / 2 - 0.5])
@@ -85,9 +88,10 @@ def random_crop(
     return Scene(warp(scene.rgb), warp(scene.labels, cv2.INTER_NEAREST), degraded)
 
 
-def synthesised(rng: Rng, scene: Scene, kind: Kind, photographs: Sequence[Bytes] = ()) -> Sample:
-    ground = np.isin(scene.labels, (CamVid.ROAD, CamVid.PAVEMENT, VERGE), kind="sort")
-    sky = scene.labels == CamVid.SKY
+def synthesised(
+    rng: Rng, scene: Scene, kind: Kind, label_set: LabelSet, photographs: Sequence[Bytes]
+) -> Sample:
+    ground, sky = mask_of(scene, label_set.ground), mask_of(scene, label_set.sky)
     frames = degrade(rng, scene.rgb, kind, ground=ground, sky=sky, photographs=photographs)
     return Sample(*frames, scene.labels, kind in FLARES, kind == "haze")
 
@@ -121,7 +125,8 @@ class TrainingSamples(Dataset[Sample]):
 
     def __init__(self, data: Data, root: Path, seed: int, final_from: float = np.inf) -> None:
         self.data, self.seed, self.final_from = data, seed, final_from
-        self.entries = [entries_of(source, root, data.fold, "train") for source in data.train]
+        self.entries = [entries_of(source, root, data, "train") for source in data.train]
+        self.label_set = data.label_set
         self.photographs = flare_photographs(data, root)
 
     def __getitem__(self, index: int) -> Sample:
@@ -131,21 +136,21 @@ class TrainingSamples(Dataset[Sample]):
         size = self.data.crop if index < self.final_from else self.data.final_crop
         entry = entries[rng.integers(len(entries))]
         height = log_uniform(rng, *source.heights) * self.data.zoom
-        scene = random_crop(rng, load(entry), height, size, augment=self.data.augment)
+        scene = random_crop(rng, load(entry), height, size, self.data)
         kind = pick(rng, source.mix or self.data.mix)
         if kind == entry.kind and scene.degraded is not None and rng.random() < source.recorded:
             return recorded(scene, scene.degraded, kind)
         if not self.data.augment:
-            return synthesised(rng, scene, kind, self.photographs)
+            return synthesised(rng, scene, kind, self.label_set, self.photographs)
 
         rgb = camera.regrade(rng, scene.rgb, source.regrade)
-        sky = scene.labels == CamVid.SKY
+        sky = mask_of(scene, self.label_set.sky)
         # Some clean frames are dark too, or darkness itself would mean flare.
         if sky.any() and rng.random() < {"night": 0.8, "clean": 0.1}.get(kind, 0):
             rgb = camera.nightfall(rng, rgb, sky)
         if rng.random() < 0.2:
             rgb = camera.add_signals(rng, rgb)
-        sample = synthesised(rng, scene._replace(rgb=rgb), kind, self.photographs)
+        sample = synthesised(rng, scene._replace(rgb=rgb), kind, self.label_set, self.photographs)
         if rng.random() < 0.3:
             image, target = camera.add_noise(rng, sample.image, sample.target)
             return sample._replace(image=image, target=target)
@@ -155,6 +160,7 @@ class TrainingSamples(Dataset[Sample]):
 def fixed_samples(
     entries: Sequence[Entry],
     kind: Kind,
+    label_set: LabelSet,
     photographs: Sequence[Bytes],
     size: tuple[int, int] | None = None,
 ) -> Iterator[Sample]:
@@ -164,4 +170,4 @@ def fixed_samples(
         if kind == entry.kind and scene.degraded is not None:
             yield recorded(scene, scene.degraded, kind)
         else:
-            yield synthesised(np.random.default_rng(number), scene, kind, photographs)
+            yield synthesised(np.random.default_rng(number), scene, kind, label_set, photographs)

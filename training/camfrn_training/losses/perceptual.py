@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import timm
 import torch
+from timm.models.vgg import ConvMlp
 from torch import Tensor, nn
 from torchvision.models.feature_extraction import create_feature_extractor
 
@@ -11,6 +12,8 @@ from camfrn_ros.errors import TrainingError
 from camfrn_training.networks.layers import normalised
 
 Features = dict[str, Tensor]
+# VGG's classifier, which is cut off anyway, cannot be traced.
+UNTRACED = {"leaf_modules": [ConvMlp]}
 
 
 class Perceptual(nn.Module):
@@ -20,7 +23,9 @@ class Perceptual(nn.Module):
         super().__init__()
         whole = timm.create_model(model, pretrained=pretrained).eval().requires_grad_(False)
         try:
-            self.extractor = create_feature_extractor(whole, sorted(set(layers)))
+            self.extractor = create_feature_extractor(
+                whole, sorted(set(layers)), tracer_kwargs=UNTRACED
+            )
         except ValueError as error:
             raise TrainingError(f"{model} lacks one of the layers {', '.join(layers)}") from error
 

@@ -1,16 +1,24 @@
 """The segmentation loss."""
 
-from typing import Annotated
-
 import torch
-from pydantic import Field, NonNegativeFloat
+from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
-from camfrn_ros.imaging.palette import VOID
-from camfrn_training.data.labels import CANDIDATES
+from camfrn_training.data.labels import LabelSet
 
-ClassWeights = Annotated[list[NonNegativeFloat], Field(min_length=VOID, max_length=VOID)]
+# By name. A class that is not named weighs 1.
+ClassWeights = dict[str, NonNegativeFloat]
+SMALL_THINGS_FIRST: ClassWeights = {
+    "sky": 0.7,
+    "building": 0.8,
+    "pole": 2,
+    "road": 0.6,
+    "sign": 2.2,
+    "fence": 1.8,
+    "pedestrian": 2.2,
+    "bicyclist": 2.2,
+}
 
 
 class SegmentationLoss(nn.Module):
@@ -19,13 +27,15 @@ class SegmentationLoss(nn.Module):
     allowed: Tensor
     weights: Tensor
 
-    def __init__(self, class_weights: list[float]) -> None:
+    def __init__(self, label_set: LabelSet, class_weights: ClassWeights) -> None:
         super().__init__()
-        allowed = torch.zeros(len(CANDIDATES), VOID)
-        for label, classes in CANDIDATES.items():
+        self.void = label_set.void
+        allowed = torch.zeros(len(label_set.candidates), self.void)
+        for label, classes in enumerate(label_set.candidates):
             allowed[label, list(classes)] = 1
-        weights = allowed @ torch.tensor(class_weights) / allowed.sum(1)
-        weights[VOID] = 0
+        weights = torch.tensor([float(class_weights.get(name, 1)) for name in label_set.names])
+        weights = allowed @ weights / allowed.sum(1)
+        weights[self.void] = 0
         self.register_buffer("allowed", allowed, persistent=False)
         self.register_buffer("weights", weights, persistent=False)
 
@@ -37,8 +47,8 @@ class SegmentationLoss(nn.Module):
         weights = self.weights[labels]
         entropy = -(hits.sum(1) + 1e-8).log() @ weights / weights.sum().clamp(min=1)
 
-        exact = (labels < VOID).float()
-        area = torch.bincount(labels, minlength=VOID)[:VOID]
+        exact = (labels < self.void).float()
+        area = torch.bincount(labels, minlength=self.void)[: self.void]
         dice = 2 * (exact @ hits) / (exact @ probability + area + 1)
         present = area > 0
         return entropy, ((1 - dice) * present).sum() / present.sum().clamp(min=1)

@@ -3,6 +3,8 @@
 Every cast from or to uint8 is first or last, as TensorRT requires.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -43,14 +45,16 @@ def to_map(values: Tensor, frame: Tensor) -> Tensor:
 def at_work_size(frame: Tensor, height: int, step: int, widest: int) -> Tensor:
     """Resize to `height`, and to the multiple of `step` that best keeps the frame's aspect."""
     rows, columns = frame.shape[2:]
-    cells = (2 * columns * height + rows * step) // (2 * rows * step)
+    cells: Any = (2 * columns * height + rows * step) // (2 * rows * step)
     cells = torch.sym_min(torch.sym_max(cells, NARROWEST // step), widest // step)
     return functional.interpolate(frame, size=(height, cells * step), mode="bilinear")
 
 
 def to_labels(logits: Tensor, work: Tensor, frame: Tensor) -> Tensor:
     """Choose classes at about the working size: at 4K, every class's map would be too dear."""
-    size = [torch.sym_min(frame.shape[axis], work.shape[axis] + LABEL_MARGIN) for axis in (2, 3)]
+    size: Any = [
+        torch.sym_min(frame.shape[axis], work.shape[axis] + LABEL_MARGIN) for axis in (2, 3)
+    ]
     labels = functional.interpolate(logits, size=size, mode="bilinear").argmax(1, keepdim=True)
     enlarged = functional.interpolate(labels.float(), frame.shape[2:], mode="nearest-exact")
     return enlarged[:, 0].to(torch.uint8)

@@ -24,7 +24,7 @@ def build_encoder(name: str, *, pretrained: bool, stride: int = 32) -> tuple[nn.
     )
     # MobileNets end in a wide 1x1 convolution that serves ImageNet's classifier alone.
     if name.startswith(("mobilenetv3", "mobilenetv4")):
-        encoder.blocks[-1] = nn.Identity()  # type: ignore[operator]
+        encoder.blocks[-1] = nn.Identity()  # type: ignore[assignment, operator]
     with torch.no_grad():
         features = encoder.eval()(torch.zeros(1, 3, 32, 32))
     return encoder.train(), [feature.shape[1] for feature in features]

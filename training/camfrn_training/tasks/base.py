@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from camfrn_training.networks.deployed import Deployed
+from camfrn_training.parent import Parent
 from camfrn_training.recipe import Recipe
 
 
@@ -34,6 +35,15 @@ class Task(nn.Module, ABC):
     @abstractmethod
     def __init__(self, recipe: Recipe, *, pretrained: bool) -> None:
         super().__init__()
+
+    def start_from(self, parent: Parent, parts: list[str]) -> None:
+        """Take the weights of some parts of the parent's network, or else of all of it."""
+        for part in parts or [""]:
+            prefix = f"{part}." if part else ""
+            own = {
+                k.removeprefix(prefix): v for k, v in parent.weights.items() if k.startswith(prefix)
+            }
+            self.network.get_submodule(part).load_state_dict(own)
 
     @abstractmethod
     def enter(self, stage: str, rate: float) -> list[dict[str, Any]]:

@@ -7,7 +7,6 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
-from camfrn_ros.imaging.palette import VOID
 from camfrn_training.losses import pixels
 from camfrn_training.losses.adversarial import adversarial_losses
 from camfrn_training.losses.perceptual import Perceptual, content_loss, style_loss
@@ -49,7 +48,7 @@ class CamfrnLosses(Section):
     discriminator_rate: PositiveFloat = 1e-5
 
     dice: NonNegativeFloat = 0
-    class_weights: ClassWeights = [1.0] * VOID
+    class_weights: ClassWeights = {}
 
 
 class CamfrnTask(Task):
@@ -62,11 +61,11 @@ class CamfrnTask(Task):
         self.weights = weights = CamfrnLosses(**recipe.losses)
         options = CamfrnOptions(**recipe.network)
         options.pretrained &= pretrained
-        self.network = CamfrnNetwork(options, VOID)
+        self.network = CamfrnNetwork(options, recipe.data.label_set.void)
         self.discriminator = patch_discriminator(3, weights.discriminator_width)
         layers = weights.content_layers + weights.style_layers
         self.perceptual = Perceptual(weights.perceptual, layers, pretrained=options.pretrained)
-        self.segmentation = SegmentationLoss(weights.class_weights)
+        self.segmentation = SegmentationLoss(recipe.data.label_set, weights.class_weights)
 
     def enter(self, stage: str, rate: float) -> list[dict[str, Any]]:
         self.stage = stage
@@ -118,11 +117,11 @@ class CamfrnTask(Task):
 
     def compare(self, restored: Tensor, target: Tensor) -> dict[str, Tensor]:
         """The losses that are taken twice: of whole images, and of their flare regions."""
-        weights, features = self.weights, self.perceptual(restored, target)
+        weights, (found, wanted) = self.weights, self.perceptual(restored, target)
         adversarial, discriminator = adversarial_losses(self.discriminator, restored, target)
         return {
-            "content": weights.content * content_loss(*features, layers=weights.content_layers),
-            "style": weights.style * style_loss(*features, layers=weights.style_layers),
+            "content": weights.content * content_loss(found, wanted, weights.content_layers),
+            "style": weights.style * style_loss(found, wanted, weights.style_layers),
             "adversarial": weights.adversarial * adversarial,
             "discriminator": discriminator,
         }

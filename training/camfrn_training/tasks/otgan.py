@@ -49,7 +49,8 @@ class OtganTask(Task):
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         weights = self.weights
         clear, target = self.network(luma(to_floats(batch.image))), luma(to_floats(batch.target))
-        content = content_loss(*self.perceptual(clear, target), layers=weights.content_layers)
+        found, wanted = self.perceptual(clear, target)
+        content = content_loss(found, wanted, weights.content_layers)
         adversarial, discriminator = adversarial_losses(self.discriminator, clear, target)
         return {
             "content": weights.content * content,

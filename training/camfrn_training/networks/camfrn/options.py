@@ -20,8 +20,8 @@ class CamfrnOptions(Section):
     # Without dilation the encoder is far cheaper, and its last features are enlarged instead.
     dilate: bool = True
 
-    width: int = Field(128, gt=0, multiple_of=16)
-    latent: int = Field(512, gt=0, multiple_of=16)
+    width: int = Field(default=128, gt=0, multiple_of=16)
+    latent: int = Field(default=512, gt=0, multiple_of=16)
     blocks: PositiveInt = 5
     threshold: Share = 0.2
 
@@ -33,9 +33,9 @@ class CamfrnOptions(Section):
     variational: bool = True
 
     # The heights that frames are resized to. Widths follow the frame's aspect.
-    restore_height: int = Field(360, ge=72, multiple_of=4)
-    segment_height: int = Field(360, gt=0, multiple_of=4)
-    max_work_width: int = Field(1216, ge=128, multiple_of=16)
+    restore_height: int = Field(default=360, ge=72, multiple_of=4)
+    segment_height: int = Field(default=360, gt=0, multiple_of=4)
+    max_work_width: int = Field(default=1216, ge=128, multiple_of=16)
     # The correction fades in as the probability of flare crosses this range.
     gate: tuple[float, float] = (0.3, 0.6)
 

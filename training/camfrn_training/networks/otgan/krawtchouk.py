@@ -27,7 +27,7 @@ def polynomials(p: float = 0.5) -> Tensor:
 
 def zigzag() -> list[tuple[int, int]]:
     """Vertical and horizontal orders, as JPEG lists them."""
-    return sorted(product(range(SIZE), repeat=2), key=lambda ij: (sum(ij), ij[1 - sum(ij) % 2]))
+    return sorted(product(range(SIZE), range(SIZE)), key=lambda ij: (sum(ij), ij[1 - sum(ij) % 2]))
 
 
 def basis() -> Tensor:

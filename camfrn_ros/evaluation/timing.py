@@ -1,0 +1,52 @@
+"""Times several ways of processing a frame, in turns, so that they share the machine's moods."""
+
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from camfrn_ros.arrays import Bytes
+from camfrn_ros.errors import BackendError
+from camfrn_ros.evaluation.series import percentiles
+from camfrn_ros.inference.cpu import ort, session_options
+
+Call = Callable[[], object]
+TURNS = 5
+
+
+def time_in_turns(calls: Mapping[str, Call], seconds: float) -> dict[str, dict[str, float]]:
+    """Give each call about `seconds` in all, and at least one run in each turn."""
+    samples: dict[str, list[float]] = {name: [] for name in calls}
+    for call in calls.values():
+        call()
+    for _ in range(TURNS):
+        for name, call in calls.items():
+            now = time.perf_counter()
+            end = now + seconds / TURNS
+            while now < end:
+                call()
+                began, now = now, time.perf_counter()
+                samples[name].append(1000 * (now - began))
+    return {
+        name: percentiles("latency", times) | {"rate_hz": round(1000 / float(np.mean(times)), 2)}
+        for name, times in samples.items()
+    }
+
+
+def onnx_call(graph: Path | bytes, rgb: Bytes) -> Call:
+    """A peer with one float NCHW input, on the CPU. Making that input is not timed."""
+    try:
+        session = ort.InferenceSession(graph, session_options(), ["CPUExecutionProvider"])
+        (tensor,) = session.get_inputs()
+        sides = zip(tensor.shape[2:], rgb.shape[:2], strict=True)
+        height, width = (side if isinstance(side, int) else given for side, given in sides)
+        planes = cv2.resize(rgb, (width, height)).transpose(2, 0, 1)[None] / np.float32(255)
+        feed: dict[str, Any] = {tensor.name: np.ascontiguousarray(planes)}
+        session.run(None, feed)
+    except Exception as error:  # ONNX Runtime's errors have no narrower base.
+        name = graph if isinstance(graph, Path) else "a peer"
+        raise BackendError(f"cannot run {name} on one float NCHW image: {error}") from error
+    return lambda: session.run(None, feed)

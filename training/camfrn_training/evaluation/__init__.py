@@ -1,0 +1,1 @@
+"""The papers' evaluation: what needs torch, or serves researchers alone."""

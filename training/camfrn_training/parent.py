@@ -1,0 +1,48 @@
+"""The bundle or run that a recipe starts from, and what the recipe inherits from it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
+from camfrn_ros.errors import TrainingError, explain
+from camfrn_ros.inference.bundle import WEIGHTS_FILE, load_bundle
+from camfrn_training.checkpoint import FILE_NAME, load_checkpoint
+from camfrn_training.recipe import Recipe
+
+
+class Parent(NamedTuple):
+    recipe: Recipe
+    weights: dict[str, Tensor]  # of its network
+    bundle: str | None
+
+
+def load_parent(name: str) -> Parent:
+    if Path(name, FILE_NAME).exists():
+        checkpoint = load_checkpoint(Path(name))
+        parts = ((key.partition("."), value) for key, value in checkpoint.averaged.items())
+        weights = {rest: value for (owner, _, rest), value in parts if owner == "network"}
+        return Parent(checkpoint.recipe, weights, None)
+    bundle = load_bundle(name)
+    try:
+        recipe = Recipe.model_validate(bundle.manifest.recipe)
+        return Parent(recipe, load_file(bundle.folder / WEIGHTS_FILE), name)
+    except (OSError, SafetensorError, ValidationError) as error:
+        raise TrainingError(f"{name} cannot be fine-tuned: {explain(error)}") from error
+
+
+def inherited(recipe: Recipe, parent: Parent) -> Recipe:
+    """Add the parent's licences and, unless only parts are taken, its network and classes."""
+    if recipe.task != parent.recipe.task:
+        raise TrainingError(f"{parent.recipe.name} is not a model of the task {recipe.task}")
+    terms = dict.fromkeys(filter(None, [parent.recipe.licence, recipe.licence]))
+    child = recipe.model_copy(deep=True)
+    child.licence, child.credits = " ".join(terms), parent.recipe.all_credits() | recipe.credits
+    if not (recipe.start_from and recipe.start_from.parts):
+        # Its encoder's first weights would only be replaced.
+        child.network = parent.recipe.network | {"pretrained": False} | recipe.network
+        child.data.classes = recipe.data.classes or parent.recipe.data.classes
+    return child

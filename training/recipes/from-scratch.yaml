@@ -1,0 +1,24 @@
+# The default model's network, from random weights and the user's labelled frames alone, so that
+# no one else's terms apply to the result. --data is a folder that holds images/ and labels/.
+extends: finetune
+name: camfrn-rt-own
+licence: The terms of the user's own data.
+start_from: null
+
+# `true` starts the encoder from ImageNet: far more accurate, but bound by ImageNet's terms.
+network:
+  pretrained: false
+
+losses:
+  distillation: 0
+
+data:
+  gather: {frames: 20000}
+
+schedule:
+  steps: 60000
+  batch: 8
+  learning_rate: 2.0e-3
+  warmup: 150
+  final_share: 0.12
+  validate_every: 1000
