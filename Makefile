@@ -2,17 +2,27 @@
 PYTHON ?= python3
 VENV ?= .venv$(if $(ROS_DISTRO),-$(ROS_DISTRO))
 PIP = $(VENV)/bin/python -m pip install --quiet
+OLDEST = .venv-oldest
+UV = $(VENV)/bin/uv --quiet
+SHELL = bash
 # Read by the shell from the environment, so that a path may hold any character.
 override INPUT := $(value INPUT)
 export INPUT
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-oldest lint docs
 demo: $(VENV)/.runtime
 	$(VENV)/bin/camfrn demo --overwrite --out demo/demo.mp4 -- $${INPUT:+"$$INPUT"}
 
 # ROS's own pytest plugins need the older pytest that ROS came with.
 test: $(VENV)/.test
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest $(ARGS)
+
+# uv finds a Python 3.10, or else downloads one.
+test-oldest: $(VENV)/.lint
+	$(UV) venv --allow-existing --python 3.10 $(OLDEST)
+	$(UV) pip install --python $(OLDEST) --editable . \
+		--requirement requirements/ros-wheels.txt --requirement requirements/oldest.txt
+	$(OLDEST)/bin/pytest test/{imaging,synthesis,inference,recordings,evaluation,node} $(ARGS)
 
 lint: $(VENV)/.lint
 	$(VENV)/bin/ruff check .
@@ -25,7 +35,7 @@ docs: $(VENV)/.runtime
 
 $(VENV)/.runtime: setup.py requirements/ros-wheels.txt
 	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
-	$(PIP) --editable . $(if $(ROS_DISTRO),,--requirement requirements/ros-wheels.txt)
+	$(PIP) --prefer-binary --editable . $(if $(ROS_DISTRO),,--requirement requirements/ros-wheels.txt)
 	touch $@
 
 $(VENV)/.test: $(VENV)/.runtime requirements/test.txt
