@@ -1,5 +1,6 @@
 """Flare and haze removal with semantic segmentation, for a vehicle's camera."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from camfrn_ros.inference.pipeline import Pipeline, Result
 
 __all__ = ["BackendError", "BundleError", "CamfrnError", "FrameError", "Pipeline", "Result"]
+
+# ONNX Runtime uploads telemetry unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> Any:

@@ -7,11 +7,12 @@ from typing import Any
 
 import cv2
 import numpy as np
+import onnxruntime as ort
 
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import BackendError
 from camfrn_ros.evaluation.series import percentiles
-from camfrn_ros.inference.cpu import ort, session_options
+from camfrn_ros.inference.cpu import session_options
 
 Call = Callable[[], object]
 TURNS = 5

@@ -1,10 +1,10 @@
 """The CPU backend, on ONNX Runtime."""
 
-import os
 from functools import cache
 from typing import Any
 
 import cv2
+import onnxruntime as ort
 from numpy.typing import NDArray
 
 from camfrn_ros.arrays import Bytes
@@ -12,14 +12,10 @@ from camfrn_ros.errors import BackendError
 from camfrn_ros.inference.bundle import INPUT, Bundle
 from camfrn_ros.inference.graph import keep_outputs
 
-# ONNX Runtime uploads telemetry unless this is set before it loads.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime as ort
-
-__all__ = ["CpuBackend", "ort", "session_options"]
-
 # The network's layers are too small to feed more.
 MOST_THREADS = 8
+# It moves the two transposes of the whole frame about, and so makes four of them.
+HARMFUL = {"TransposeOptimizer", "TransposeOptimizer_CPUExecutionProvider"}
 
 
 @cache
@@ -56,7 +52,7 @@ class CpuBackend:
             graph = keep_outputs(self.bundle.graph, outputs).SerializeToString()
             try:
                 self.sessions[outputs] = ort.InferenceSession(
-                    graph, self.options, ["CPUExecutionProvider"]
+                    graph, self.options, ["CPUExecutionProvider"], disabled_optimizers=HARMFUL
                 )
             except Exception as error:  # ONNX Runtime's errors have no narrower base.
                 raise BackendError(

@@ -18,7 +18,7 @@ SPEED = 8.0  # metres a second
 EYE_HEIGHT, LANE = 1.4, -1.5
 FARTHEST = 110.0
 OVERSAMPLING = 2
-LENS_SEED = 4
+LENS_SEED = 3
 
 
 class DriveFrame(NamedTuple):

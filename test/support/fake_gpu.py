@@ -10,9 +10,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import onnx
+import onnxruntime as ort
 from cuda.bindings import runtime
-
-from camfrn_ros.inference.cpu import ort
 
 STATUS = runtime.cudaError_t
 OK = STATUS.cudaSuccess

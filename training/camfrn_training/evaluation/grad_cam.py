@@ -7,14 +7,14 @@ from torch import Tensor
 
 from camfrn_ros.arrays import Bytes, Floats
 from camfrn_training.networks.camfrn.network import DeployedCamfrn
-from camfrn_training.networks.deployed import to_floats
+from camfrn_training.networks.deployed import to_levels
 from camfrn_training.networks.layers import average, enlarge
 from camfrn_training.validation import infer
 
 
 def grad_cam(model: DeployedCamfrn, rgb: Bytes, label: int) -> Floats:
     """HxW in 0 to 1: what, after the ASPP, speaks for the pixels that are given `label`."""
-    segmenter, frame = model.network.segmenter.eval(), to_floats(torch.tensor(rgb)[None])
+    segmenter, frame = model.network.segmenter.eval(), to_levels(torch.tensor(rgb)[None])
     seen = model.resized(frame, model.network.options.segment_height, segmenter.stride)
     features: list[Tensor] = []
     with segmenter.decoder.aspp.register_forward_hook(lambda *call: features.append(call[-1])):

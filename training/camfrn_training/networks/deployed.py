@@ -11,6 +11,8 @@ from torch.nn import functional
 
 from camfrn_training.networks.layers import enlarge
 
+# Whole frames stay in grey levels, as scaling them would cost two more passes over every pixel.
+WHITE = 255
 # Working widths, in pixels. Each network's coarsest maps stay wider than their padding.
 NARROWEST = 128
 # Labels are chosen at a frame's own size until it is this much larger than the working size.
@@ -23,31 +25,36 @@ class Deployed(nn.Module):
     outputs: tuple[str, ...]
 
 
+def to_levels(frames: Tensor) -> Tensor:
+    """uint8 [N, H, W, 3] to float [N, 3, H, W], channels last in memory."""
+    return frames.float().permute(0, 3, 1, 2)
+
+
 def to_floats(frames: Tensor) -> Tensor:
-    """uint8 [N, H, W, 3] to [N, 3, H, W] in 0 to 1, channels last in memory."""
-    return frames.float().permute(0, 3, 1, 2) * (1 / 255)
+    """As `to_levels`, in 0 to 1."""
+    return to_levels(frames) / WHITE
 
 
-def to_bytes(values: Tensor) -> Tensor:
-    """Round 0 to 1 to uint8. The cast truncates, hence the half."""
-    return (values * 255 + 0.5).clamp(0, 255).to(torch.uint8)
+def to_bytes(levels: Tensor) -> Tensor:
+    """The cast truncates, hence the half."""
+    return (levels + 0.5).clamp(0, WHITE).to(torch.uint8)
 
 
-def to_frame(image: Tensor) -> Tensor:
-    return to_bytes(image.permute(0, 2, 3, 1))
+def to_frame(levels: Tensor) -> Tensor:
+    return to_bytes(levels.permute(0, 2, 3, 1))
 
 
 def to_map(values: Tensor, frame: Tensor) -> Tensor:
     """[1, 1, h, w] in 0 to 1, as bytes at the frame's size."""
-    return to_bytes(enlarge(values, frame)[:, 0])
+    return to_bytes(enlarge(values * WHITE, frame)[:, 0])
 
 
 def at_work_size(frame: Tensor, height: int, step: int, widest: int) -> Tensor:
-    """Resize to `height`, and to the multiple of `step` that best keeps the frame's aspect."""
+    """Levels to 0 to 1, at `height` and the multiple of `step` that best keeps their aspect."""
     rows, columns = frame.shape[2:]
     cells: Any = (2 * columns * height + rows * step) // (2 * rows * step)
     cells = torch.sym_min(torch.sym_max(cells, NARROWEST // step), widest // step)
-    return functional.interpolate(frame, size=(height, cells * step), mode="bilinear")
+    return functional.interpolate(frame, size=(height, cells * step), mode="bilinear") / WHITE
 
 
 def to_labels(logits: Tensor, work: Tensor, frame: Tensor) -> Tensor:

@@ -39,14 +39,14 @@ class DeployedCamfrn(deployed.Deployed):
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
-        restored = frame = deployed.to_floats(image)
+        restored = frame = deployed.to_levels(image)
         work = self.resized(frame, options.restore_height, 16)
         evidence = self.network.classifier(work)
         probability = classifier.flare_probability(evidence)
         if self.restore:
             residual = self.network.generate(work, evidence)[0].residual
             residual = residual * deployed.opening(probability, options.gate)
-            restored = (frame + enlarge(residual, frame)).clamp(0, 1)
+            restored = (frame + enlarge(residual * deployed.WHITE, frame)).clamp(0, deployed.WHITE)
         seen = self.resized(restored, options.segment_height, self.network.segmenter.stride)
         logits = self.network.segmenter(seen)
         return (

@@ -11,6 +11,9 @@ from camfrn_training.networks.layers import enlarge
 # The sensor lost how bright such a lamp was, so subtracting all the flare would put it out.
 CLIPPED_FLOOR = 0.82
 CLIPPED_SLOPE = 5.0
+# The floor holds up a pixel's other channels too, or a pinkish white would turn purple: their gaps
+# to the brightest can grow by this factor at most.
+CHROMA_GAIN = 1.2
 # Keeps the gradient of the square root finite. Its root is under half a grey level.
 DARKEST = 2e-6
 
@@ -23,13 +26,16 @@ class Correction(NamedTuple):
     airlight: Tensor  # [N, 3, 1, 1]: the haze's colour
 
 
-def restore(image: Tensor, correction: Correction) -> Tensor:
-    """Undo flare (CAM-FRN's Eq. 6, in linear light) and then haze, on [N, 3, H, W] in 0 to 1.
+def restore(image: Tensor, correction: Correction, white: float = 1) -> Tensor:
+    """Undo flare (CAM-FRN's Eq. 6, in linear light) and then haze, on [N, 3, H, W] up to `white`.
 
-    The result rises with the input at every pixel and the maps are smooth, so the correction
-    has little room to draw or erase an object. It is not clipped to 0 to 1.
+    Each channel rises with its input and the maps are smooth, so the correction
+    has little room to draw or erase an object. It is not clipped.
     """
     flare, gain, airlight = correction
-    unflared = (image * image - enlarge(flare, image)).clamp(min=DARKEST).sqrt()
+    flare, airlight = flare * white**2, airlight * white
+    unflared = (image * image - enlarge(flare, image)).clamp(min=DARKEST * white**2).sqrt()
     clear = (unflared - airlight) * enlarge(gain, image) + airlight
-    return torch.maximum(clear, image * CLIPPED_SLOPE + (CLIPPED_FLOOR - CLIPPED_SLOPE))
+    lift = image.amax(1, keepdim=True) * (CLIPPED_SLOPE - CHROMA_GAIN)
+    floor = image * CHROMA_GAIN + (lift + (CLIPPED_FLOOR - CLIPPED_SLOPE) * white)
+    return torch.maximum(clear, floor)

@@ -20,7 +20,7 @@ class DeployedRealtime(deployed.Deployed):
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
-        frame = deployed.to_floats(image)
+        frame = deployed.to_levels(image)
         work = deployed.at_work_size(frame, options.work_height, STRIDE, options.max_work_width)
         logits, _, degraded, (flare, gain, airlight) = self.network(work)
         probability = degraded.sigmoid()
@@ -30,7 +30,7 @@ class DeployedRealtime(deployed.Deployed):
         light = functional.avg_pool2d(work, 4)
         share = flare.mean(1, True) / ((light * light).mean(1, True) + DARK)
         return (
-            deployed.to_frame(restore(frame, Correction(flare, gain, airlight))),
+            deployed.to_frame(restore(frame, Correction(flare, gain, airlight), deployed.WHITE)),
             deployed.to_labels(logits, work, frame),
             probability[:, 0, 0, 0],
             deployed.to_confidence(logits, light, frame),
