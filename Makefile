@@ -17,9 +17,9 @@ demo: $(VENV)/.runtime
 test: $(VENV)/.test
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(VENV)/bin/pytest $(ARGS)
 
-# uv finds a Python 3.10, or else downloads one.
+# uv finds a Python 3.10, through pyenv too, or else downloads one.
 test-oldest: $(VENV)/.lint
-	$(UV) venv --allow-existing --python 3.10 $(OLDEST)
+	PYENV_VERSION=3.10 $(UV) venv --allow-existing --python 3.10 $(OLDEST)
 	$(UV) pip install --python $(OLDEST) --editable . \
 		--requirement requirements/ros-wheels.txt --requirement requirements/oldest.txt
 	$(OLDEST)/bin/pytest test/{imaging,synthesis,inference,recordings,evaluation,node} $(ARGS)

@@ -54,6 +54,7 @@ ALIASES = {
     "8UC4": "bgra8",
 }
 FILE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
+JPEG_END = b"\xff\xd9"
 SENSOR_DEPTHS = (10, 12, 14, 16)
 
 
@@ -107,7 +108,7 @@ class Decoder:
         """`description` is CompressedImage's `format`. `upright` applies an EXIF rotation."""
         if "compressedDepth" in description:
             raise FrameError("the format compressedDepth is a depth image, not a camera's")
-        check_declared_size(data)
+        check_file(data)
         flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
         flags |= 0 if upright else cv2.IMREAD_IGNORE_ORIENTATION
         stored = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
@@ -138,11 +139,14 @@ class Decoder:
         return cv2.convertScaleAbs(samples, alpha=255 / (2**depth - 1))
 
 
-def check_declared_size(data: Any) -> None:
+def check_file(data: Any) -> None:
     """Refuse a huge picture from its header, before any memory is spent on it."""
+    file = io.BytesIO(data)
     try:
-        with PIL.Image.open(io.BytesIO(data), formats=FILE_FORMATS) as header:
-            width, height = header.size
+        with PIL.Image.open(file, formats=FILE_FORMATS) as header:
+            (width, height), is_jpeg = header.size, header.format in ("JPEG", "MPO")
+            # OpenCV 4 would make up the missing part.
+            is_cut = is_jpeg and file.getvalue().rfind(JPEG_END) < file.tell()
     except PIL.Image.DecompressionBombError as error:
         raise FrameError(
             f"the image declares far more than the limit of {MAX_PIXELS:,} pixels"
@@ -150,3 +154,5 @@ def check_declared_size(data: Any) -> None:
     except (OSError, ValueError) as error:
         raise FrameError(f"the data is corrupt, or not one of {', '.join(FILE_FORMATS)}") from error
     check_size(height, width)
+    if is_cut:
+        raise FrameError("the JPEG is cut short")

@@ -11,7 +11,7 @@ import PIL.Image
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.atomic import replacing
 from camfrn_ros.errors import FrameError
-from camfrn_ros.imaging.encodings import Decoder, check_declared_size
+from camfrn_ros.imaging.encodings import Decoder, check_file
 
 IMAGE_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
@@ -41,7 +41,7 @@ def read_rgb(path: Path, decoder: Decoder | None = None) -> Bytes:
 def read_label_image(path: Path) -> Bytes:
     """The values as stored: for a palette image, its indices."""
     try:
-        check_declared_size(data := path.read_bytes())
+        check_file(data := path.read_bytes())
         with PIL.Image.open(io.BytesIO(data)) as image:
             return np.asarray(image)
     except (FrameError, OSError) as error:

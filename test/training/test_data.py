@@ -8,7 +8,7 @@ from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import read_rgb, write_png
 from camfrn_ros.imaging.palette import VOID, CamVid
 from camfrn_training.data.folds import entries_of
-from camfrn_training.data.labels import CAMVID, PERSON
+from camfrn_training.data.labels import CAMVID, PERSON, LabelSet
 from camfrn_training.data.layouts import list_entries
 from camfrn_training.data.samples import TrainingSamples
 from camfrn_training.recipe import load_recipe
@@ -48,6 +48,12 @@ def test_a_palette_label_is_read_by_its_indices(tmp_path):
     picture.putpalette([0, 0, 0, 200, 10, 10])
     picture.save(tmp_path / "label.png")
     assert (CAMVID.read(tmp_path / "label.png") == 1).all()
+
+
+def test_ids_that_count_from_one_are_refused(tmp_path):
+    write_png(tmp_path / "label.png", GREY + 2)
+    with pytest.raises(TrainingError, match="class id 2; ids are 0 to 1"):
+        LabelSet.of({"road": (1, 2, 3), "car": (4, 5, 6)}).read(tmp_path / "label.png")
 
 
 def test_reside_pairs_each_hazy_image_with_its_clear_one(tmp_path, tiny):

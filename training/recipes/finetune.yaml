@@ -25,7 +25,7 @@ data:
 
 # The batch norms stay fixed throughout, as a few frames would mislead them.
 schedule:
-  steps: 1000
+  steps: 500
   batch: 4
   learning_rate: 4.0e-4
   warmup: 50

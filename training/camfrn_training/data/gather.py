@@ -54,7 +54,8 @@ def gather(
                 continue
             write_png(staging / "train/images" / f"{kept:06d}.png", scene.rgb)
             if (source / "labels").is_dir():
-                write_png(staging / "train/labels" / f"{kept:06d}.png", scene.labels)
+                ids = np.where(scene.labels == label_set.void, np.uint8(255), scene.labels)
+                write_png(staging / "train/labels" / f"{kept:06d}.png", ids)
             kept += 1
         log.info("kept %d frames, and left out %d that seem to have flare", kept, flared)
         if kept < 2:

@@ -76,7 +76,8 @@ class LabelSet:
     def read(self, path: Path) -> Bytes:
         """A label holds class ids with 255 for void, or the palette's colours with black for it."""
         if is_grey(stored := read_label_image(path)):
-            return renumbered(path, stored, range(self.void + 1), self.void)
+            # CamVid stores void as 11. Elsewhere an id past the last class is a mistake.
+            return renumbered(path, stored, range(self.void + (self is CAMVID)), self.void)
         colours = {self.void: [(0, 0, 0)]} | {n: [each] for n, each in enumerate(self.palette)}
         labels = by_colour(stored, colours, 255)
         if len(unknown := stored[labels == 255]):
