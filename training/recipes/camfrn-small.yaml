@@ -16,10 +16,12 @@ network:
   blocks: 3
   restore_height: 180
 
-# A short run needs the pixels to lead, and a quiet latent.
+# A short run needs stronger pixel and edge terms, and a quiet latent.
 losses:
   reconstruction: 40
-  divergence: 0.01
+  divergence: 1.0e-4
+  content: 3
+  edge: 10
   perceptual: resnet18.a1_in1k
   content_layers: [act1]
   style_layers: [act1]
