@@ -7,7 +7,9 @@ from camfrn_training.networks.realtime.correction import Correction, restore
 
 
 def corrected(pixel, flare=0.0, gain=1.0):
-    maps = (torch.full((1, n, 1, 1), value) for n, value in ((3, flare), (1, gain), (3, 0.9)))
+    maps = (
+        torch.full((1, n, 1, 1), float(value)) for n, value in ((3, flare), (1, gain), (3, 0.9))
+    )
     image = torch.tensor(pixel, dtype=torch.float32).view(1, 3, 1, 1)
     return restore(image, Correction(*maps), 255).flatten().round().tolist()
 

@@ -59,6 +59,10 @@ def test_each_stage_changes_its_own_network_alone(train, tmp_path):
     changed = {key for key in before if not torch.equal(before[key], after[key])}
     parts = {key.removeprefix("network.").split(".")[0] for key in changed}
     assert parts == {"segmenter", "generator", "discriminator"}
+    last = train("camfrn", tmp_path, "stages.adaptation={data: {crop: [72, 72]}}").weights
+    assert {key.split(".")[1] for key in before if not torch.equal(last[key], after[key])} == {
+        "segmenter"
+    }
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(train, tiny, data, tmp_path):

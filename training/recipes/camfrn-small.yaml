@@ -59,4 +59,7 @@ stages:
     schedule: {steps: 3500, learning_rate: 1.5e-3}
   generator:
     data: {zoom: 0.45}
-    schedule: {steps: 5200, batch: 4, learning_rate: 1.5e-3}
+    schedule: {steps: 4400, batch: 4, learning_rate: 1.5e-3}
+  adaptation:
+    data: {crop: [256, 320], mix: {clean: 1, sun: 3}}
+    schedule: {steps: 1000, learning_rate: 6.0e-4, warmup: 30}

@@ -49,7 +49,7 @@ data:
   final_crop: [360, 480]
 
 schedule:
-  steps: 13000
+  steps: 12000
   batch: 4
   learning_rate: 1.0e-3
   weight_decay: 0

@@ -93,6 +93,8 @@ class Reproduction:
         """An ablation trains a generator alone, between the proposed model's other networks."""
         changes = [*self.overrides, *self.table.rows[row], f"data.fold={fold}"]
         recipe, folder = load_recipe(self.name, changes), self.out / f"fold{fold}"
+        # The paper's segmenter sees clean frames alone, and so favours no row.
+        recipe.stages.pop("adaptation", None)
         if row != "proposed":
             start = Start(path=str(folder / "proposed"), parts=["classifier", "segmenter"])
             stages = {"generator": recipe.stages["generator"]}

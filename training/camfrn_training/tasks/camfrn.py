@@ -53,7 +53,8 @@ class CamfrnLosses(Section):
 
 class CamfrnTask(Task):
     network: CamfrnNetwork
-    stages = ("classifier", "segmenter", "generator")
+    # The last is not in the paper: in it, the segmenter goes on to learn from restored frames.
+    stages = ("classifier", "segmenter", "generator", "adaptation")
     crop_limits = (4, 68)
 
     def __init__(self, recipe: Recipe, *, pretrained: bool) -> None:
@@ -70,7 +71,9 @@ class CamfrnTask(Task):
     def enter(self, stage: str, rate: float) -> list[dict[str, Any]]:
         self.stage = stage
         self.requires_grad_(False).eval()
-        learners = {self.network.get_submodule(stage): rate}
+        learners = {
+            self.network.get_submodule("segmenter" if stage == "adaptation" else stage): rate
+        }
         if stage == "generator":
             learners[self.discriminator] = self.weights.discriminator_rate
         return [
@@ -85,12 +88,21 @@ class CamfrnTask(Task):
             return {"classifier": functional.cross_entropy(logits, batch.has_flare.long())}
         if self.stage == "segmenter":
             return self.segment(target, batch.labels)
+        if self.stage == "adaptation":
+            return self.segment(self.restored(image), batch.labels)
         return self.generate(image, target)
 
-    def segment(self, clean: Tensor, labels: Tensor) -> dict[str, Tensor]:
+    def restored(self, image: Tensor) -> Tensor:
+        options = self.network.options
+        zoom = options.restore_height / options.segment_height
+        size = [round(side * zoom / 4) * 4 for side in image.shape[2:]]
+        work = functional.interpolate(image, size, mode="bilinear")
+        return self.network.restore(image, work, self.network.classifier(work))
+
+    def segment(self, image: Tensor, labels: Tensor) -> dict[str, Tensor]:
         some = every_other_pixel()
-        logits = enlarge(self.network.segmenter(clean), clean[some])
-        with torch.autocast(clean.device.type, enabled=False):
+        logits = enlarge(self.network.segmenter(image), image[some])
+        with torch.autocast(image.device.type, enabled=False):
             entropy, dice = self.segmentation(logits, labels[some])
         return {"entropy": entropy, "dice": self.weights.dice * dice}
 

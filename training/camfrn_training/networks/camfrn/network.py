@@ -27,6 +27,12 @@ class CamfrnNetwork(nn.Module):
         inputs = classifier.generator_input(image, attention, mask, self.options.used_extras)
         return self.generator(inputs), mask
 
+    def restore(self, frame: Tensor, work: Tensor, evidence: Tensor, white: float = 1) -> Tensor:
+        """Apply what the generator makes of `work` to `frame`, unless that looks clean."""
+        opening = deployed.opening(classifier.flare_probability(evidence), self.options.gate)
+        residual = self.generate(work, evidence)[0].residual * (opening * white)
+        return (frame + enlarge(residual, frame)).clamp(0, white)
+
 
 class DeployedCamfrn(deployed.Deployed):
     """With `restore` false, the segmenter sees the camera's frame: Table 26's baseline."""
@@ -42,17 +48,14 @@ class DeployedCamfrn(deployed.Deployed):
         restored = frame = deployed.to_levels(image)
         work = self.resized(frame, options.restore_height, 16)
         evidence = self.network.classifier(work)
-        probability = classifier.flare_probability(evidence)
         if self.restore:
-            residual = self.network.generate(work, evidence)[0].residual
-            residual = residual * deployed.opening(probability, options.gate)
-            restored = (frame + enlarge(residual * deployed.WHITE, frame)).clamp(0, deployed.WHITE)
+            restored = self.network.restore(frame, work, evidence, deployed.WHITE)
         seen = self.resized(restored, options.segment_height, self.network.segmenter.stride)
         logits = self.network.segmenter(seen)
         return (
             deployed.to_frame(restored),
             deployed.to_labels(logits, seen, frame),
-            probability[:, 0, 0, 0],
+            classifier.flare_probability(evidence)[:, 0, 0, 0],
             deployed.to_confidence(logits, enlarge(work, logits), frame),
             deployed.to_map(classifier.attention_map(evidence, work), frame),
         )
