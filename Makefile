@@ -9,7 +9,7 @@ SHELL = bash
 override INPUT := $(value INPUT)
 export INPUT
 
-.PHONY: demo test test-oldest lint docs
+.PHONY: demo test test-oldest lint docs setup
 demo: $(VENV)/.runtime
 	$(VENV)/bin/camfrn demo --overwrite --out demo/demo.mp4 -- $${INPUT:+"$$INPUT"}
 
@@ -22,13 +22,15 @@ test-oldest: $(VENV)/.lint
 	PYENV_VERSION=3.10 $(UV) venv --allow-existing --python 3.10 $(OLDEST)
 	$(UV) pip install --python $(OLDEST) --editable . \
 		--requirement requirements/ros-wheels.txt --requirement requirements/oldest.txt
-	$(OLDEST)/bin/pytest test/{imaging,synthesis,inference,recordings,evaluation,node} $(ARGS)
+	$(OLDEST)/bin/pytest -p no:cacheprovider test/{imaging,synthesis,inference,recordings,evaluation,node} $(ARGS)
 
 lint: $(VENV)/.lint
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	tools/check_tensorrt_api.sh $(VENV)
+
+setup: $(VENV)/.lint
 
 docs: $(VENV)/.runtime
 	$(VENV)/bin/python tools/render_parameters.py

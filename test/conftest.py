@@ -6,7 +6,7 @@ from hypothesis import settings
 from camfrn_ros import Pipeline
 from camfrn_ros.synthesis.drive import Drive
 
-# Nothing leaves this host, and runs side by side do not hear each other.
+# Nothing leaves this host, or reaches the default domain.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 if os.environ.get("ROS_DISTRO") == "humble":

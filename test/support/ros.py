@@ -2,6 +2,7 @@
 
 import array
 import itertools
+import os
 import subprocess
 import sys
 import time
@@ -49,7 +50,7 @@ class Rig:
     """One namespace, with a camera, a viewer and the processes under test."""
 
     def __init__(self, folder):
-        self.namespace = f"/rig{next(numbers)}"
+        self.namespace = f"/rig{os.getpid()}_{next(numbers)}"
         self.log_file = folder / f"{self.namespace[1:]}.log"
         self.node = Node("rig", namespace=self.namespace)
         self.executor = SingleThreadedExecutor()
