@@ -7,12 +7,13 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-SOURCES = "camfrn_ros training models config launch resource package.xml setup.py setup.cfg pyproject.toml"
+FOLDERS = ["camfrn_ros", "training", "models", "config", "launch", "resource"]
+FILES = ["package.xml", "setup.py", "setup.cfg", "pyproject.toml"]
 
 
 def copy_checkout(folder):
     folder.mkdir(parents=True)
-    for path in map(ROOT.joinpath, SOURCES.split()):
+    for path in map(ROOT.joinpath, FOLDERS + FILES):
         (shutil.copytree if path.is_dir() else shutil.copy)(path, folder / path.name)
     return folder
 
