@@ -94,7 +94,8 @@ def test_the_node_answers_during_a_build_and_goes_active_after(rig, start, tmp_p
     monkeypatch.setenv("BUILDING", str(tmp_path / "building"))
     (tmp_path / "building").touch()
     start(hang_timeout=0.5)
-    rig.diagnosis("building an engine, for 2 s")
+    for _ in range(2):
+        rig.diagnosis("building an engine")
     assert rig.state() == "inactive"
     (tmp_path / "building").unlink()
     rig.ask(frame(100))
