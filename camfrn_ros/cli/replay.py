@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option, echo
 
 from camfrn_ros.cli.options import Input, Rate, Size, Topic, parse_size
-from camfrn_ros.errors import CamfrnError, RecordingError
+from camfrn_ros.errors import CamfrnError
 
 
 def replay(
@@ -42,10 +42,7 @@ def replay(
         sent = 0
         while loop or not sent:
             frames = (frame.resized(shape) for frame in recording) if shape else recording
-            count = sum(1 for _ in map(camera.publish, paced(frames, rate)))
-            if not count:
-                raise RecordingError(f"no frame of {source} could be read")
-            sent += count
+            sent += sum(1 for _ in map(camera.publish, paced(frames, rate)))
         # Lets the last frame arrive before its publisher goes.
         time.sleep(SETTLING)
         echo(f"{sent} frames published, {recording.skipped} skipped")

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option, echo
 
 from camfrn_ros.cli.options import Backend, Input, Model, Overwrite, Size, Topic, parse_size
-from camfrn_ros.errors import RecordingError
 from camfrn_ros.resources import DEFAULT_MODEL
 
 
@@ -53,6 +52,4 @@ def record(
             stamped = frame._replace(stamp=frame.stamp or frame.time)
             writer.write_image(to, stamped, frame.resized(shape).rgb if shape else frame.rgb)
             done += 1
-    if not done:
-        raise RecordingError(f"no frame of {source} could be read")
     echo(f"{done} frames written to {out}, {recording.skipped} skipped")

@@ -5,7 +5,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from camfrn_ros.errors import RecordingError
 from camfrn_ros.evaluation.assessment import Assessment
 from camfrn_ros.evaluation.cases import Cases
 from camfrn_ros.evaluation.machine import describe_machine
@@ -25,8 +24,6 @@ def evaluate(cases: Cases, pipelines: Mapping[str, Pipeline]) -> tuple[dict[str,
         sizes["{1}x{0}".format(*case.frame.rgb.shape)] = None
         for assessment in assessments:
             assessment.add(case)
-    if not frames:
-        raise RecordingError(f"no frame of {cases.path} could be read")
     report = {
         "format_version": FORMAT_VERSION,
         "input": {

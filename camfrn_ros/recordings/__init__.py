@@ -6,16 +6,16 @@ from pathlib import Path
 from camfrn_ros.errors import RecordingError
 from camfrn_ros.imaging.files import IMAGE_SUFFIXES
 from camfrn_ros.recordings.images import Images
-from camfrn_ros.recordings.recording import Recording
-
-BAG_SUFFIXES = (".bag", ".mcap", ".db3")
+from camfrn_ros.recordings.recording import BAG_SUFFIXES, Recording
 
 
 def is_bag(path: Path) -> bool:
     if path.is_dir():
-        return any(
-            file.name == "metadata.yaml" or file.suffix in BAG_SUFFIXES for file in path.iterdir()
-        )
+        # A recording that is cut off leaves its files without their metadata.yaml.
+        files = list(path.iterdir())
+        parts = sum(file.suffix in BAG_SUFFIXES for file in files)
+        images = sum(file.suffix.lower() in IMAGE_SUFFIXES for file in files)
+        return parts + (path / "metadata.yaml").exists() > images
     return path.suffix in BAG_SUFFIXES
 
 

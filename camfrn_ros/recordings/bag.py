@@ -12,15 +12,13 @@ from rosbags.typesys import Stores, get_typestore
 from camfrn_ros.errors import FrameError, RecordingError
 from camfrn_ros.imaging.encodings import Decoder
 from camfrn_ros.imaging.files import natural_key
-from camfrn_ros.recordings.recording import Frame, Recording, stamp_of
+from camfrn_ros.recordings.recording import BAG_SUFFIXES, Frame, Recording, stamp_of
 from camfrn_ros.topics import camera_info_topic
 
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 # For bags that do not define their types, as Humble's do not.
 TYPES = get_typestore(Stores.ROS2_HUMBLE)
-# How to mend a file whose recording was cut off before its index was written.
-REPAIRS = {".mcap": "mcap recover", ".db3": "sqlite3 .recover", ".bag": "rosbag reindex"}
 
 
 def open_reader(path: Path) -> AnyReader:
@@ -28,7 +26,7 @@ def open_reader(path: Path) -> AnyReader:
         reader = AnyReader([path], default_typestore=TYPES)
         reader.open()
     except Exception as error:  # Each storage and compression library has errors of its own.
-        repair = REPAIRS.get(path.suffix)
+        repair = BAG_SUFFIXES.get(path.suffix)
         advice = f"; if its recording was cut off, `{repair}` may mend it" if repair else ""
         raise RecordingError(f"{path} is not a readable bag ({error}){advice}") from error
     return reader
@@ -40,9 +38,8 @@ class Bag(Recording):
 
     def __init__(self, path: Path, topic: str | None, others: Collection[str | None] = ()) -> None:
         super().__init__(path)
-        # A recording that is cut off leaves its files without their metadata.yaml.
         is_loose = path.is_dir() and not (path / "metadata.yaml").exists()
-        loose = (file for file in path.glob("*") if file.suffix in REPAIRS)
+        loose = (file for file in path.glob("*") if file.suffix in BAG_SUFFIXES)
         self.parts: list[Path] = []
         self.faults: list[str] = []
         counts: dict[str, int] = {}

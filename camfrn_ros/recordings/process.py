@@ -5,7 +5,6 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from camfrn_ros.errors import RecordingError
 from camfrn_ros.inference.pipeline import DEFAULT_OUTPUTS, Pipeline, Result
 from camfrn_ros.recordings.recording import Frame, Recording
 from camfrn_ros.recordings.results import open_results
@@ -42,6 +41,4 @@ def process(
             writing.result()
         finally:
             writer.submit(results.__exit__, None, None, None).result()
-    if not done:
-        raise RecordingError(f"no frame of {recording.path} could be read")
     return done

@@ -9,11 +9,14 @@ from typing import Any, Literal, NamedTuple
 import cv2
 
 from camfrn_ros.arrays import Bytes
+from camfrn_ros.errors import RecordingError
 
 log = logging.getLogger(__name__)
 NANOSECONDS = 10**9
 # Frames a second, for recordings that do not say.
 DEFAULT_RATE = 30
+# A bag's files, each with what mends one whose recording was cut off before its index was written.
+BAG_SUFFIXES = {".mcap": "mcap recover", ".db3": "sqlite3 .recover", ".bag": "rosbag reindex"}
 
 
 def stamp_of(message: Any) -> int:
@@ -52,8 +55,11 @@ class Recording(ABC):
     def frames(self) -> Iterator[Frame]: ...
 
     def __iter__(self) -> Iterator[Frame]:
-        self.skipped = 0
-        return self.frames()
+        self.skipped, frames = 0, self.frames()
+        if (first := next(frames, None)) is None:
+            raise RecordingError(f"no frame of {self.path} could be read")
+        yield first
+        yield from frames
 
     def skip(self, cause: str) -> None:
         """Name and count a broken frame."""

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from camfrn_ros.errors import RecordingError
+from camfrn_ros.imaging.files import write_png
 from camfrn_ros.recordings import open_recording
 from support.frames import COLOURS, altered, bar_colours, bars, compressed, raw
 from support.recordings import CAMERA, PERIOD, flat, stamp, write_bag, write_folder, write_video
@@ -101,6 +102,13 @@ def test_a_video_cut_short_gives_what_it_has_or_says_why_not(tmp_path):
     with pytest.raises(RecordingError, match="cut off") as caught:
         open_recording(tmp_path / "cut.mp4")
     assert isinstance(caught.value.__cause__, av.FFmpegError)
+
+
+@pytest.mark.parametrize("stray", ["old.bag", "metadata.yaml"])
+def test_a_folder_of_images_with_a_stray_file_is_not_a_bag(tmp_path, stray):
+    write_png(tmp_path / "frame.png", flat(7))
+    (tmp_path / stray).touch()
+    assert open_recording(tmp_path).kind == "images"
 
 
 def test_a_folder_skips_a_broken_file(tmp_path, caplog):
