@@ -124,11 +124,12 @@ class Decoder:
         return self.convert(stored, FAMILIES[family][1])
 
     def convert(self, stored: Bytes, to_rgb: int | None) -> Bytes:
-        if stored.shape[2:] == (4,) and stored.itemsize == 2:
-            # Alpha says nothing of the sensor's depth.
-            stored = stored * np.array([1, 1, 1, 0], np.uint16)
         if stored.itemsize == 2:
-            stored = self.narrow(np.ascontiguousarray(stored, np.uint16))
+            stored = np.ascontiguousarray(stored, np.uint16)
+            if stored.shape[2:] == (4,) and to_rgb is not None:
+                # Alpha goes first, as it says nothing of the sensor's depth.
+                stored, to_rgb = cv2.cvtColor(stored, to_rgb), None
+            stored = self.narrow(stored)
         return np.ascontiguousarray(stored) if to_rgb is None else cv2.cvtColor(stored, to_rgb)
 
     def narrow(self, samples: Bytes) -> Bytes:
