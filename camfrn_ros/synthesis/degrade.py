@@ -34,7 +34,7 @@ def degrade(
     if kind == "haze":
         return haze.add_haze(rng, scene, haze.guess_depth(rng, ground, sky)), scene
     if kind == "night":
-        return flare.add_flare(scene, flare.night_flare(rng, scene), rng.uniform(1.6, 2.3), 1)
+        return flare.add_flare(scene, flare.night_flare(rng, scene), rng.uniform(1.4, 2.3), 1)
     if photographs and (kind == "paper" or rng.random() < 0.5):
         photograph = photographs[int(rng.integers(len(photographs)))]
         layers = flare.photographed_flare(rng, photograph, height, width)

@@ -84,6 +84,25 @@ def lamp_colour(rng: Rng) -> Floats:
     return LAMP_COLOURS[rng.choice(len(LAMP_COLOURS), p=LAMP_SHARES)] * tint(rng, 0.12)
 
 
+def lamp_light(rng: Rng, source: Source, colour: Floats, size: float) -> Floats:
+    """A lamp as a clean lens shows it: most have a halo of their own, which is no flare."""
+    level = optics.disc(source, size) * log_uniform(rng, 2, 12)
+    if rng.random() < 0.75:
+        reach = size * log_uniform(rng, 0.8, 2.5)
+        level += log_uniform(rng, 0.2, 1.5) * source.falloff(reach, rng.uniform(1.8, 3.2))
+    return paint(level, colour)
+
+
+def add_lamps(rng: Rng, scene: Bytes) -> Bytes:
+    """Light a few lamps that do not flare."""
+    height, width = scene.shape[:2]
+    lit = to_linear(scene, 2)
+    for _ in range(rng.integers(1, 4)):
+        source = Source(rng.uniform(0, width), rng.uniform(0, 0.75) * height, height, width)
+        lit += lamp_light(rng, source, lamp_colour(rng), log_uniform(rng, 0.005, 0.025))
+    return to_bytes(lit, 2)
+
+
 def night_flare(rng: Rng, scene: Bytes) -> Flare:
     """The flares of a few lamps: those really in `scene` first, else new ones."""
     height, width = scene.shape[:2]
@@ -92,13 +111,15 @@ def night_flare(rng: Rng, scene: Bytes) -> Flare:
     # One smear on the glass streaks every lamp in the same direction.
     smears = rng.uniform(0, math.pi, rng.choice([0, 1, 1, 1, 2, 3]))
     strength = log_uniform(rng, 0.35, 2.5)
+    # A thin smear streaks a lamp and hardly widens it.
+    smeared_glow = log_uniform(rng, 0.1, 1) if len(smears) and rng.random() < 0.6 else 1
     for rank in range(rng.choice([1, 1, 1, 2, 2, 3])):
         real = bool(lamps) and rng.random() < 0.7
         at = lamps.pop(0) if real else (rng.uniform(0, width), rng.uniform(0, 0.75) * height)
         source = Source(at[0], at[1], height, width)
         colour, size = lamp_colour(rng), log_uniform(rng, 0.007, 0.03)
         if not real:
-            flare.light[:] += paint(optics.disc(source, size), colour * log_uniform(rng, 2, 12))
+            flare.light[:] += lamp_light(rng, source, colour, size)
         power = strength / (1 + rank)
         glow = rng.uniform(0.2, 0.8) * source.falloff(
             log_uniform(rng, 0.02, 0.1), rng.uniform(1.4, 3)
@@ -106,8 +127,9 @@ def night_flare(rng: Rng, scene: Bytes) -> Flare:
         glow += log_uniform(rng, 0.003, 0.08) * source.falloff(rng.uniform(0.2, 0.6), 2)
         if rng.random() < 0.5:
             glow *= optics.rays(source, rng, rng.uniform(0.1, 0.5))
+        glow *= smeared_glow
         for angle in smears:
-            beam = optics.streak(source, rng, angle, log_uniform(rng, 0.07, 0.4))
+            beam = optics.streak(source, rng, angle, log_uniform(rng, 0.07, 0.5))
             glow += log_uniform(rng, 0.15, 1) * beam
         if rng.random() < 0.2:
             glow += optics.spikes(source, rng, 1.5 * size)
