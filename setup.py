@@ -52,7 +52,6 @@ setup(
         "onnxruntime>=1.20",
         f"opencv-python-headless>=4.8; {ELSEWHERE}",
         "pillow>=9",
-        "psutil>=5.9",
         "pydantic>=2.5",
         "pyyaml>=5.4",
         "rosbags>=0.11",

@@ -3,7 +3,8 @@
   ros__parameters:
     # A shipped model's name, or a bundle's folder.
     model: "camfrn-rt"
-    # auto takes TensorRT where it and a GPU are present. (auto, tensorrt, cpu)
+    # auto takes TensorRT where it and a GPU are present. cpu-fp32 never uses INT8. (auto, tensorrt,
+    # cpu, cpu-fp32)
     backend: "auto"
     # Threads of the CPU backend. 0 takes every core, up to 8. (0 to 256)
     threads: 0

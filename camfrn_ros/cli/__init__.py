@@ -34,9 +34,8 @@ app.add_typer(paper.app, name="paper")
 
 
 def main() -> None:
-    handler = logging.StreamHandler()
+    logging.basicConfig(format="%(message)s")
     for name in ("camfrn_ros", "camfrn_training"):
-        logging.getLogger(name).addHandler(handler)
         logging.getLogger(name).setLevel(logging.INFO)
     # Ends a command as Ctrl-C does, so that its outputs are closed and its children stopped.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -34,13 +34,11 @@ def bench(
     """Time a model on this machine."""
     import json
     from contextlib import nullcontext
-    from functools import partial
 
     import cv2
-    import psutil
 
     from camfrn_ros.evaluation.machine import describe_machine
-    from camfrn_ros.evaluation.timing import Call, onnx_call, time_in_turns
+    from camfrn_ros.evaluation.timing import memory_alone, onnx_call, pipeline_calls, time_in_turns
     from camfrn_ros.inference.pipeline import Pipeline
     from camfrn_ros.node.session import private_session
     from camfrn_ros.recordings.results import claim
@@ -59,17 +57,14 @@ def bench(
         graphs |= peer_graphs(*first.shape[:2])
 
     rows = []
-    echo(f"{describe_machine()}\n{'':46}   p50 ms   p95 ms   p99 ms       Hz       MB")
+    echo(f"{describe_machine()}\n{'':46}   p50 ms   p95 ms   p99 ms       Hz  peak MB")
     with private_session() if node else nullcontext():
         for text, rgb in frames.items():
-            calls: dict[str, Call] = {"Pipeline": partial(pipeline, rgb)}
-            for output in sorted(pipeline.available & {"restored", "labels"}):
-                calls[f"Pipeline, {output} alone"] = partial(pipeline, rgb, {output})
+            calls = pipeline_calls(pipeline, rgb)
             if rgb is first:
                 calls |= {name: onnx_call(graph, rgb) for name, graph in graphs.items()}
             timed = time_in_turns(calls, seconds)
-            if not graphs:
-                timed["Pipeline"]["memory_mb"] = round(psutil.Process().memory_info().rss / 1e6)
+            timed["Pipeline"]["memory_mb"] = memory_alone(model, pipeline.backend.name, rgb)
             if node:
                 from camfrn_ros.node.timing import time_nodes
 

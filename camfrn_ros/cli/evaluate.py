@@ -57,7 +57,7 @@ def evaluate(
         if live or node:
             from camfrn_ros.node.live import evaluate_live
 
-            report["live"] = evaluate_live(cases, node, pipelines, rate)
+            report["live"] = evaluate_live(cases.recording, node, pipelines, rate)
     measured = {each["name"]: each["figures"] for each in report["models"] + report["live"]}
     report["misses"] = list(misses(limits, measured))
     write_report(out, report, pictures)

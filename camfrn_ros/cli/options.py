@@ -23,7 +23,7 @@ Rate = Annotated[
     float | None, Option(min=0.01, help="Frames a second to publish. [default: as recorded, or 30]")
 ]
 Size = Annotated[str | None, Option(help="Resize the frames, as in 480x360.")]
-Backend = Annotated[str, Option(help="auto, tensorrt or cpu.")]
+Backend = Annotated[str, Option(help="auto, tensorrt, cpu or cpu-fp32.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 RecipeName = Annotated[
     str, Argument(metavar="RECIPE", help="A shipped recipe's name, or a YAML file.")

@@ -43,7 +43,7 @@ def train(
     checkpoint, exports = run.train(recipe, data, out, accelerator), accelerator.is_main_process
     accelerator.end_training()
     if exports:
-        export(checkpoint, out / "bundle", overwrite=True)
+        export(checkpoint, out, out / "bundle", overwrite=True)
         echo(f"the bundle is {out / 'bundle'}")
 
 
@@ -57,5 +57,5 @@ def export(
     from camfrn_training.checkpoint import load_checkpoint
     from camfrn_training.export import export
 
-    export(load_checkpoint(run), out, overwrite=overwrite)
+    export(load_checkpoint(run), run if run.is_dir() else run.parent, out, overwrite=overwrite)
     echo(f"the graph agrees with PyTorch; the bundle is {out}")

@@ -1,7 +1,11 @@
 """Times several ways of processing a frame, in turns, so that they share the machine's moods."""
 
+import os
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +15,12 @@ import onnxruntime as ort
 
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import BackendError
+from camfrn_ros.evaluation.machine import peak_memory
 from camfrn_ros.evaluation.series import percentiles
-from camfrn_ros.inference.cpu import session_options
+from camfrn_ros.inference.bundle import INPUT
+from camfrn_ros.inference.cpu import CpuBackend, open_session, session_options
+from camfrn_ros.inference.graph import stages
+from camfrn_ros.inference.pipeline import DEFAULT_OUTPUTS, Pipeline
 
 Call = Callable[[], object]
 TURNS = 5
@@ -35,6 +43,37 @@ def time_in_turns(calls: Mapping[str, Call], seconds: float) -> dict[str, dict[s
         name: percentiles("latency", times) | {"rate_hz": round(1000 / float(np.mean(times)), 2)}
         for name, times in samples.items()
     }
+
+
+def pipeline_calls(pipeline: Pipeline, rgb: Bytes) -> dict[str, Call]:
+    """A whole call, then shorter ones. Each starts from the camera's bytes."""
+    calls: dict[str, Call] = {"Pipeline": partial(pipeline, rgb)}
+    for output in sorted(pipeline.available & DEFAULT_OUTPUTS):
+        calls[f"Pipeline, {output} alone"] = partial(pipeline, rgb, {output})
+    if isinstance(backend := pipeline.backend, CpuBackend):
+        if backend.precision != "FP32":
+            calls["Pipeline, in FP32"] = partial(
+                Pipeline(pipeline.bundle, CpuBackend(pipeline.bundle), ""), rgb
+            )
+        for end, graph in stages(backend.graph).items():
+            session = open_session(graph, session_options())
+            calls[f"Pipeline, to its {end} convolution"] = partial(
+                session.run, None, {INPUT: rgb[None]}
+            )
+    return calls
+
+
+def memory_after_calls(model: str, backend: str, rgb: Bytes) -> int:
+    pipeline = Pipeline.load(model, backend)
+    for _ in range(TURNS):
+        pipeline(rgb)
+    return peak_memory(os.getpid())
+
+
+def memory_alone(model: str, backend: str, rgb: Bytes) -> int:
+    """The peak megabytes of a process that holds nothing but a `Pipeline`."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(memory_after_calls, model, backend, rgb).result()
 
 
 def onnx_call(graph: Path | bytes, rgb: Bytes) -> Call:

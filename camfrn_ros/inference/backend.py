@@ -11,7 +11,7 @@ from camfrn_ros.errors import BackendError
 from camfrn_ros.inference.bundle import Bundle
 from camfrn_ros.inference.cpu import CpuBackend
 
-BACKENDS = ("auto", "tensorrt", "cpu")
+BACKENDS = ("auto", "tensorrt", "cpu", "cpu-fp32")
 Outputs = dict[str, NDArray[Any]]
 
 
@@ -45,11 +45,11 @@ def open_backend(bundle: Bundle, name: str, threads: int) -> tuple[Backend, str]
     """Return the backend, and the reason that it was chosen."""
     if name not in BACKENDS:
         raise BackendError(f"unknown backend {name!r}; the backends are {', '.join(BACKENDS)}")
-    if name == "cpu":
-        return CpuBackend(bundle, threads), "it was asked for"
+    if name.startswith("cpu"):
+        return CpuBackend(bundle, threads, int8=name == "cpu"), "it was asked for"
     if obstacle := tensorrt_obstacle():
         if name == "auto":
-            return CpuBackend(bundle, threads), obstacle
+            return CpuBackend(bundle, threads, int8=True), obstacle
         raise BackendError(f"the tensorrt backend cannot start: {obstacle}")
     try:
         from camfrn_ros.inference.trt.backend import TensorRtBackend

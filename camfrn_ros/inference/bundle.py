@@ -16,6 +16,7 @@ from camfrn_ros.resources import find_resource
 
 FORMAT_VERSION = 1
 GRAPH_FILE, MANIFEST_FILE, WEIGHTS_FILE = "model.onnx", "model.yaml", "weights.safetensors"
+INT8_FILE = "model.int8.onnx"
 INPUT = "image"
 Channel = Annotated[int, Field(ge=0, le=255)]
 
@@ -33,6 +34,7 @@ class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     name: str
     sha256: str
+    int8_sha256: str | None = None
     classes: list[str] = Field([], max_length=255)
     palette: list[tuple[Channel, Channel, Channel]] = []
     max_side: PositiveInt = MAX_SIDE
@@ -54,6 +56,7 @@ class Bundle:
     folder: Path
     manifest: Manifest
     graph: onnx.ModelProto = field(repr=False)
+    int8_graph: onnx.ModelProto | None = field(default=None, repr=False)
 
     @property
     def outputs(self) -> frozenset[str]:
@@ -76,26 +79,34 @@ def read_manifest(path: Path) -> Manifest:
         raise BundleError(f"{path} is damaged: {explain(error)}") from error
 
 
+def read_graph(path: Path, checksum: str) -> onnx.ModelProto:
+    serialised = path.read_bytes()
+    if hashlib.sha256(serialised).hexdigest() != checksum:
+        raise BundleError(f"{path} is damaged: its checksum is not the manifest's")
+    try:
+        model = onnx.load_from_string(serialised)
+    except DecodeError as error:
+        raise BundleError(f"{path} is not an ONNX graph") from error
+    inputs, outputs = ([t.name for t in side] for side in (model.graph.input, model.graph.output))
+    if inputs != [INPUT] or "restored" not in outputs:
+        raise BundleError(f"{path} must take {INPUT} and give restored")
+    return model
+
+
 def load_bundle(model: str | Path) -> Bundle:
     """Open a shipped bundle by name, or any bundle by its folder, and check that it is whole."""
     folder = find_resource("models", model, "", BundleError)
     try:
         manifest = read_manifest(folder / MANIFEST_FILE)
-        serialised = (folder / GRAPH_FILE).read_bytes()
+        graph = read_graph(folder / GRAPH_FILE, manifest.sha256)
     except OSError as error:
         raise BundleError(
             f"{folder} is not a bundle, a folder with {MANIFEST_FILE} and {GRAPH_FILE}: {error}"
         ) from error
-    if hashlib.sha256(serialised).hexdigest() != manifest.sha256:
-        raise BundleError(f"{folder / GRAPH_FILE} is damaged: its checksum is not the manifest's")
-    try:
-        bundle = Bundle(folder, manifest, onnx.load_from_string(serialised))
-    except DecodeError as error:
-        raise BundleError(f"{folder / GRAPH_FILE} is not an ONNX graph") from error
-    inputs = [tensor.name for tensor in bundle.graph.graph.input]
-    if inputs != [INPUT] or "restored" not in bundle.outputs:
-        raise BundleError(f"{folder / GRAPH_FILE} must take {INPUT} and give restored")
-    return bundle
+    # Users may copy only the two files that a bundle needs.
+    if manifest.int8_sha256 and (folder / INT8_FILE).exists():
+        return Bundle(folder, manifest, graph, read_graph(folder / INT8_FILE, manifest.int8_sha256))
+    return Bundle(folder, manifest, graph)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

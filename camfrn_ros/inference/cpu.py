@@ -1,9 +1,11 @@
 """The CPU backend, on ONNX Runtime."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import cv2
+import onnx
 import onnxruntime as ort
 from numpy.typing import NDArray
 
@@ -27,6 +29,11 @@ def register_shared_arena() -> None:
     ort.create_and_register_allocator(memory, ort.OrtArenaCfg({"arena_extend_strategy": 1}))
 
 
+def has_vnni() -> bool:
+    """Without it, x86's sums of 8-bit products overflow, and INT8 gives wrong results."""
+    return not {"avx512_vnni", "avx_vnni"}.isdisjoint(Path("/proc/cpuinfo").read_text().split())
+
+
 def session_options(threads: int = 0) -> ort.SessionOptions:
     register_shared_arena()
     options = ort.SessionOptions()
@@ -39,21 +46,27 @@ def session_options(threads: int = 0) -> ort.SessionOptions:
     return options
 
 
-class CpuBackend:
-    name = "cpu"
+def open_session(graph: onnx.ModelProto, options: ort.SessionOptions) -> ort.InferenceSession:
+    return ort.InferenceSession(
+        graph.SerializeToString(), options, ["CPUExecutionProvider"], disabled_optimizers=HARMFUL
+    )
 
-    def __init__(self, bundle: Bundle, threads: int = 0) -> None:
-        self.bundle = bundle
+
+class CpuBackend:
+    """`int8` takes the bundle's INT8 graph, if it has one and this CPU is fit for it."""
+
+    def __init__(self, bundle: Bundle, threads: int = 0, *, int8: bool = False) -> None:
+        self.bundle, self.name = bundle, "cpu" if int8 else "cpu-fp32"
+        self.graph = (bundle.int8_graph if int8 and has_vnni() else None) or bundle.graph
+        self.precision = "FP32" if self.graph is bundle.graph else "INT8"
         self.sessions: dict[frozenset[str], ort.InferenceSession] = {}
         self.options = session_options(threads)
 
     def prepare(self, height: int, width: int, outputs: frozenset[str]) -> None:
         if outputs not in self.sessions:
-            graph = keep_outputs(self.bundle.graph, outputs).SerializeToString()
+            graph = keep_outputs(self.graph, outputs)
             try:
-                self.sessions[outputs] = ort.InferenceSession(
-                    graph, self.options, ["CPUExecutionProvider"], disabled_optimizers=HARMFUL
-                )
+                self.sessions[outputs] = open_session(graph, self.options)
             except Exception as error:  # ONNX Runtime's errors have no narrower base.
                 raise BackendError(
                     f"ONNX Runtime cannot load {self.bundle.folder}: {error}"

@@ -33,6 +33,27 @@ def keep_outputs(model: onnx.ModelProto, outputs: Collection[str]) -> onnx.Model
     return pruned
 
 
+def up_to(model: onnx.ModelProto, tensors: Collection[str]) -> onnx.ModelProto:
+    """A copy that stops at some of its float tensors."""
+    opened = copy.deepcopy(model)
+    opened.graph.ClearField("output")
+    opened.graph.output.extend(
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in tensors
+    )
+    return keep_outputs(opened, tensors)
+
+
+def stages(model: onnx.ModelProto) -> dict[str, onnx.ModelProto]:
+    """The graph up to where its network begins, and up to where that ends."""
+    graph = model.graph
+    layers = [node for node in graph.node if node.op_type in CONVOLUTIONS]
+    if not layers:
+        return {}
+    inner = needed_for(graph, [node.input[0] for node in layers])
+    ends = [node.output[0] for node in layers if node.output[0] not in inner]
+    return {"first": up_to(model, layers[0].input[:1]), "last": up_to(model, ends)}
+
+
 def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
     """A copy whose network, from its first convolutions to its last, runs in FP16.
 

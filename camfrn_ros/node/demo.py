@@ -15,7 +15,7 @@ from camfrn_ros.errors import RecordingError
 from camfrn_ros.imaging.encodings import Decoder
 from camfrn_ros.imaging.palette import overlay
 from camfrn_ros.inference.bundle import load_bundle
-from camfrn_ros.node.private import private_node
+from camfrn_ros.node.private import private_node, settings_for
 from camfrn_ros.node.roundtrip import main_topics
 from camfrn_ros.recordings.recording import DEFAULT_RATE, NANOSECONDS, Frame, Recording, stamp_of
 from camfrn_ros.recordings.results import VIDEO_SUFFIXES
@@ -79,8 +79,7 @@ def run_demo(recording: Recording | None, count: int, out: Path, model: str, bac
     def keep(topic: str, image: Image) -> None:
         returned[topic, stamp_of(image)] = image
 
-    parameters = {"model": model, "backend": backend, "width": width, "height": height}
-    with private_node(parameters, topics, keep) as (trip, _):
+    with private_node(settings_for(model, backend, frames[0].rgb), topics, keep) as (trip, _):
         trip.stream(frames, None)
     summary = f"{width}x{height} through ROS 2: {trip.summary()}"
 

@@ -10,13 +10,12 @@ from rclpy.node import Node
 from tqdm import tqdm
 
 from camfrn_ros.errors import CamfrnError
-from camfrn_ros.evaluation.cases import Cases
 from camfrn_ros.evaluation.series import thinned
 from camfrn_ros.inference.pipeline import Pipeline
-from camfrn_ros.node.private import private_node
+from camfrn_ros.node.private import private_node, settings_for
 from camfrn_ros.node.roundtrip import Roundtrip, main_topics, spinning
 from camfrn_ros.node.watchdog import status_name
-from camfrn_ros.recordings.recording import NANOSECONDS
+from camfrn_ros.recordings.recording import NANOSECONDS, Recording
 from camfrn_ros.topics import NODE_NAME
 
 log = logging.getLogger(__name__)
@@ -24,9 +23,8 @@ log = logging.getLogger(__name__)
 DISCOVERY = 4.0
 
 
-def replayed(trip: Roundtrip, cases: Cases, rate: float | None) -> dict[str, Any]:
-    progress = tqdm(cases, "live", cases.recording.count, unit="frame", disable=None)
-    trip.stream((case.frame for case in progress), rate)
+def replayed(trip: Roundtrip, recording: Recording, rate: float | None) -> dict[str, Any]:
+    trip.stream(tqdm(recording, "live", recording.count, unit="frame", disable=None), rate)
     returned = trip.returned()
     seconds = [(stamp - trip.stamps[0]) / NANOSECONDS for stamp in returned]
     return {
@@ -54,7 +52,7 @@ def find_running(node: Node, target: str) -> dict[str, str] | None:
 
 
 def through_running(
-    node: Node, target: str, about: Mapping[str, str], cases: Cases, rate: float | None
+    node: Node, target: str, about: Mapping[str, str], recording: Recording, rate: float | None
 ) -> dict[str, Any]:
     topic = about.get("image_topic")
     if not topic or topic.endswith("/compressed"):
@@ -66,26 +64,26 @@ def through_running(
     trip = Roundtrip(node, target, topic, main_topics(labels))
     trip.wait_for(None)
     name = f"{about['model']}, live in {target}"
-    return {"name": name, "backend": about["backend"]} | replayed(trip, cases, rate)
+    return {"name": name, "backend": about["backend"]} | replayed(trip, recording, rate)
 
 
 def evaluate_live(
-    cases: Cases, target: str | None, pipelines: Mapping[str, Pipeline], rate: float | None
+    recording: Recording, target: str | None, pipelines: Mapping[str, Pipeline], rate: float | None
 ) -> list[dict[str, Any]]:
     """Use the node named `target`, or the usual one. Failing both, start one for each model."""
     name = "/" + (target or NODE_NAME).lstrip("/")
     with spinning(Node("camfrn_evaluate")) as node:
         if (about := find_running(node, name)) is not None:
-            return [through_running(node, name, about, cases, rate)]
+            return [through_running(node, name, about, recording, rate)]
     if target:
         raise CamfrnError(f"no node named {name} reports on /diagnostics")
     log.info("%s is not running, so each model gets a node of its own", name)
-    height, width = next(iter(cases)).frame.rgb.shape[:2]
+    first = next(iter(recording)).rgb
     entries = []
     for model, pipeline in pipelines.items():
         backend = pipeline.backend.name
-        parameters = {"model": model, "backend": backend, "width": width, "height": height}
+        parameters = settings_for(model, backend, first)
         with private_node(parameters, main_topics(pipeline.available)) as (trip, _):
             about = {"name": f"{model}, live", "backend": backend}
-            entries.append(about | replayed(trip, cases, rate))
+            entries.append(about | replayed(trip, recording, rate))
     return entries

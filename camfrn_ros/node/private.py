@@ -10,8 +10,14 @@ from contextlib import contextmanager
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
+from camfrn_ros.arrays import Bytes
 from camfrn_ros.node.roundtrip import Roundtrip, spinning
 from camfrn_ros.topics import NODE_NAME
+
+
+def settings_for(model: str, backend: str, rgb: Bytes) -> dict[str, object]:
+    """The parameters of a node that warms up for frames like this one."""
+    return {"model": model, "backend": backend, "width": rgb.shape[1], "height": rgb.shape[0]}
 
 
 @contextmanager

@@ -19,8 +19,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
 
     model: str = setting(DEFAULT_MODEL, "A shipped model's name, or a bundle's folder.")
-    backend: Literal["auto", "tensorrt", "cpu"] = setting(
-        "auto", "auto takes TensorRT where it and a GPU are present."
+    backend: Literal["auto", "tensorrt", "cpu", "cpu-fp32"] = setting(
+        "auto", "auto takes TensorRT where it and a GPU are present. cpu-fp32 never uses INT8."
     )
     threads: int = setting(0, "Threads of the CPU backend. 0 takes every core, up to 8.", 0, 256)
     transport: Literal["raw", "compressed"] = setting(

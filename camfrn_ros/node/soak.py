@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import psutil
 from sensor_msgs.msg import Image
 
 from camfrn_ros.errors import CamfrnError
+from camfrn_ros.evaluation.machine import peak_memory
 from camfrn_ros.inference.pipeline import Pipeline
 from camfrn_ros.node.private import private_node
 from camfrn_ros.node.roundtrip import Roundtrip, main_topics
@@ -77,7 +77,7 @@ def soak(model: str, backend: str, count: int) -> Iterator[Phase]:
                 len(latencies),
                 float(np.median(latencies or 0)),
                 max(latencies, default=0.0),
-                psutil.Process(process.pid).memory_info().rss / 1e6,
+                peak_memory(process.pid),
             )
 
 

@@ -2,13 +2,12 @@
 
 from itertools import repeat
 
-import psutil
-
 from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import CamfrnError
+from camfrn_ros.evaluation.machine import peak_memory
 from camfrn_ros.evaluation.series import percentiles
 from camfrn_ros.inference.pipeline import Pipeline
-from camfrn_ros.node.private import private_node
+from camfrn_ros.node.private import private_node, settings_for
 from camfrn_ros.node.roundtrip import main_topics
 from camfrn_ros.recordings.recording import Frame
 
@@ -18,7 +17,7 @@ def time_nodes(
 ) -> dict[str, dict[str, float]]:
     """Latencies run from the camera's stamp to a subscriber's callback."""
     height, width = rgb.shape[:2]
-    settings = {"model": model, "backend": pipeline.backend.name, "width": width, "height": height}
+    settings = settings_for(model, pipeline.backend.name, rgb)
     nodes = {
         "node": private_node(settings, main_topics(pipeline.available)),
         "node that only republishes": private_node({}, ["image"], module="camfrn_ros.node.relay"),
@@ -31,6 +30,6 @@ def time_nodes(
                 raise CamfrnError(f"no {width}x{height} frame came back from the {name}")
             rows[name] = percentiles("latency", latencies) | {
                 "rate_hz": trip.figures()["live_rate_hz"],
-                "memory_mb": round(psutil.Process(process.pid).memory_info().rss / 1e6),
+                "memory_mb": peak_memory(process.pid),
             }
     return rows

@@ -78,7 +78,7 @@ class Watchdog(threading.Thread):
             if busy > max(self.node.parameters.current.max_age, REPORT_PERIOD):
                 yield Level.ERROR, f"the backend has not answered for {busy:.0f} s"
             yield from worker.health.faults(self.node.parameters.current, camera.why_silent)
-        if self.has_gpu and pipeline.backend.name == "cpu":
+        if self.has_gpu and pipeline.backend.name != "tensorrt":
             yield Level.WARN, f"the GPU is unused, because {pipeline.backend_reason}"
 
     def report(self, worker: Worker | None, findings: list[tuple[Level, str]]) -> None:

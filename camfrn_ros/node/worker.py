@@ -119,7 +119,7 @@ class Worker(threading.Thread):
         size = settings.height, settings.width
         if size == (0, 0):
             # An engine for a guessed size would cost minutes and serve nobody.
-            if self.pipeline.backend.name != "cpu":
+            if self.pipeline.backend.name == "tensorrt":
                 return
             size = ANY_SIZE
         for outputs in USUAL_OUTPUTS:

@@ -38,6 +38,13 @@ def test_a_damaged_bundle_names_the_file_and_the_cause(tmp_path, file, change, c
         load_bundle(tmp_path)
 
 
+def test_an_int8_graph_may_be_absent_but_not_damaged(tmp_path):
+    assert load_bundle(mirror_bundle(tmp_path, int8_sha256="0" * 64)).int8_graph is None
+    (tmp_path / "model.int8.onnx").write_bytes((tmp_path / "model.onnx").read_bytes())
+    with pytest.raises(BundleError, match=r"model\.int8\.onnx is damaged"):
+        load_bundle(tmp_path)
+
+
 def test_a_folder_without_a_bundle_says_what_it_lacks(tmp_path):
     with pytest.raises(BundleError, match=r"not a bundle.*model\.yaml"):
         load_bundle(tmp_path)

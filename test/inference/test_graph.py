@@ -7,7 +7,7 @@ from onnx import TensorProto
 from camfrn_ros.inference.agreement import disagreement
 from camfrn_ros.inference.bundle import load_bundle
 from camfrn_ros.inference.cpu import CpuBackend
-from camfrn_ros.inference.graph import keep_outputs, to_fp16
+from camfrn_ros.inference.graph import keep_outputs, stages, to_fp16
 from support.bundles import SHIPPED
 from support.graphs import check_tensorrt_rules
 
@@ -37,6 +37,13 @@ def test_an_output_that_is_not_wanted_is_not_computed(pipeline):
     graph = keep_outputs(pipeline.bundle.graph, {"restored"}).graph
     assert [output.name for output in graph.output] == ["restored"]
     assert not {"ArgMax", "Softmax"} & {node.op_type for node in graph.node}
+
+
+def test_the_stages_that_bench_times_hold_no_convolution_and_all_of_them(pipeline):
+    graphs = [*stages(pipeline.bundle.graph).values(), pipeline.bundle.graph]
+    first, last, whole = ([node.op_type for node in each.graph.node] for each in graphs)
+    assert (first.count("Conv"), last.count("Conv")) == (0, whole.count("Conv"))
+    assert "Resize" in first and "ArgMax" not in last
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 
 from camfrn_ros import BackendError, FrameError, Pipeline
 from camfrn_ros.imaging.palette import CamVid
+from camfrn_ros.inference import cpu
 from camfrn_ros.inference.backend import tensorrt_obstacle
 from camfrn_ros.synthesis.drive import Drive
 from support.bundles import SHIPPED, mirror_bundle
@@ -55,6 +56,16 @@ def test_a_signal_in_the_glare_keeps_its_colour(pipeline, glare, colour):
     assert abs((hue - before[0] + 90) % 180 - 90) * 2 <= 14
     assert saturation >= 0.6 * before[1]
     assert value >= 200
+
+
+def test_int8_is_close_to_fp32_and_a_cpu_without_vnni_gets_fp32(glare, monkeypatch):
+    usual, exact = (Pipeline.load(backend=name)(glare.flared) for name in ("cpu", "cpu-fp32"))
+    assert cv2.PSNR(usual.restored, exact.restored) > 36
+    assert np.mean(usual.labels == exact.labels) > 0.96
+    assert np.array_equal(usual.restored, exact.restored) != cpu.has_vnni()
+    monkeypatch.setattr(cpu, "has_vnni", lambda: False)
+    older = Pipeline.load(backend="cpu")(glare.flared)
+    np.testing.assert_array_equal(older.restored, exact.restored)
 
 
 def test_only_what_is_asked_for_is_made(pipeline, glare):

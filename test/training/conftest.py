@@ -44,7 +44,7 @@ def tiny(tmp_path_factory):
     """The file of a tiny recipe, by the name of the shipped one that it extends."""
     folder, source = tmp_path_factory.mktemp("recipes"), SOURCE | {"heights": [96, 110]}
     data = {"train": [source], "validation": source, "validation_frames": 1}
-    data |= {"crop": [64, 64], "final_crop": [96, 128]}
+    data |= {"crop": [64, 64], "final_crop": [96, 128], "teacher": None}
     schedule = {"steps": 4, "batch": 2, "warmup": 0, "checkpoint_every": 1, "precision": "no"}
     for name, changes in TINY.items():
         fields = {"extends": name, "data": data, "schedule": schedule} | changes

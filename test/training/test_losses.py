@@ -123,3 +123,16 @@ def test_a_coarse_label_rewards_any_of_its_classes_and_void_nothing():
 
 def test_a_clipped_target_does_not_punish_a_brighter_result():
     assert pixels.restoration_loss(image([[1.4, 0.5]]), image([[1, 0.3]])) == near(0.1 + sqrt(0.02))
+
+
+def test_harm_counts_only_pixels_that_end_further_from_the_target():
+    image, target = torch.full((1, 3, 4, 4), 0.5), torch.full((1, 3, 4, 4), 0.4)
+    found = [pixels.harm_loss(image - cut, image, target).item() for cut in (0, 0.1, 0.2, 0.3)]
+    assert found == pytest.approx([0, 0, 0, 0.1], abs=2e-3)
+
+
+def test_the_lights_loss_minds_a_lamp_and_not_a_white_sky():
+    sky, lamp = torch.ones(1, 3, 32, 32), torch.zeros(1, 3, 32, 32)
+    lamp[..., 10:14, 10:14] = 1
+    assert pixels.lights_loss(sky / 2, sky) == 0
+    assert pixels.lights_loss(lamp / 2, lamp).item() == pytest.approx(0.5, abs=0.05)

@@ -41,7 +41,7 @@ def test_every_model_trains_and_exports_to_a_bundle(tiny, data, tmp_path, glare,
     assert [each.credit for each in pipeline.bundle.manifest.training_data] == ["the drive"]
     check_tensorrt_rules(to_fp16(pipeline.bundle.graph))
     with pytest.raises(TrainingError, match="already holds a bundle"):
-        export(load_checkpoint(tmp_path), tmp_path / "bundle")
+        export(load_checkpoint(tmp_path), tmp_path, tmp_path / "bundle")
 
 
 def test_the_joint_model_learns(train, tmp_path):

@@ -5,6 +5,8 @@ import logging
 import shutil
 import tempfile
 import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +15,51 @@ import torch
 from onnxscript import opset18 as op
 from safetensors.torch import save_file
 
+from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import TrainingError
+from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.inference import bundle as bundles
 from camfrn_ros.inference.agreement import disagreement
-from camfrn_ros.inference.cpu import CpuBackend
+from camfrn_ros.inference.cpu import CpuBackend, has_vnni
 from camfrn_training.checkpoint import Checkpoint
 from camfrn_training.networks.deployed import Deployed
+from camfrn_training.quantise import is_faithful, quantised
 from camfrn_training.run import task_of
+from camfrn_training.trainer import CALIBRATION_FOLDER
 from camfrn_training.validation import infer
 
+log = logging.getLogger(__name__)
 # Odd and portrait sizes too: the graph must not have kept the size that it was traced at.
 CHECKED_SIZES = ((360, 480), (375, 1242), (641, 479))
 
 
+def sizes_of(*parts: Any) -> Any:
+    """Join numbers and shapes, known or not, into one shape."""
+    flat: Any = op.Constant(value_ints=[-1])
+    tensors: Any = (op.Constant(value_int=n) if isinstance(n, int) else n for n in parts)
+    return op.Concat(*(op.Reshape(tensor, flat) for tensor in tensors), axis=0)
+
+
 def nearest_exact(frames: Any, output_size: Any, scale_factors: Any = None) -> Any:
     """One Resize, where the exporter would gather every pixel by its index."""
-    one: Any = op.Constant(value_ints=[1])
-    sides = [op.Reshape(side, one) for side in output_size]
     return op.Resize(
         frames,
-        sizes=op.Concat(op.Shape(frames, end=2), *sides, axis=0),
+        sizes=sizes_of(op.Shape(frames, end=2), *output_size),
         mode="nearest",
         coordinate_transformation_mode="half_pixel",
         nearest_mode="round_prefer_ceil",
     )
+
+
+def resize_interleaved(frames: Any, height: Any, width: Any) -> Any:
+    sizes = sizes_of(1, height, width, op.Shape(frames, start=3))
+    return op.Resize(frames, sizes=sizes, mode="linear")
+
+
+TRANSLATIONS: Any = {
+    torch.ops.aten._upsample_nearest_exact2d.vec: nearest_exact,
+    torch.ops.camfrn.resize_interleaved.default: resize_interleaved,
+}
 
 
 def exported(model: torch.nn.Module, example: torch.Tensor, **options: Any) -> onnx.ModelProto:
@@ -47,7 +70,7 @@ def exported(model: torch.nn.Module, example: torch.Tensor, **options: Any) -> o
             model.eval(),
             (example,),
             opset_version=op.version,
-            custom_translation_table={torch.ops.aten._upsample_nearest_exact2d.vec: nearest_exact},
+            custom_translation_table=TRANSLATIONS,
             dynamo=True,
             verbose=False,
             **options,
@@ -98,9 +121,24 @@ def check(model: Deployed, bundle: bundles.Bundle) -> None:
             raise TrainingError(f"the exported graph disagrees with PyTorch: {fault}")
 
 
-def export(checkpoint: Checkpoint, folder: Path, *, overwrite: bool = False) -> None:
+def add_int8(folder: Path, layers: tuple[str, ...], frames: Sequence[Bytes]) -> None:
+    """Give a bundle an INT8 graph, unless that would cost it accuracy."""
+    if not has_vnni():
+        log.info("the bundle has no INT8 graph, as this CPU could not check one")
+        return
+    bundle = bundles.load_bundle(folder)
+    graph = quantised(folder / bundles.GRAPH_FILE, layers, frames)
+    if not is_faithful(replace(bundle, int8_graph=graph), frames):
+        log.info("that is too far apart, so the bundle has no INT8 graph")
+        return
+    (folder / bundles.INT8_FILE).write_bytes(serialised := graph.SerializeToString())
+    bundle.manifest.int8_sha256 = hashlib.sha256(serialised).hexdigest()
+    bundles.write_manifest(folder, bundle.manifest)
+
+
+def export(checkpoint: Checkpoint, run: Path, folder: Path, *, overwrite: bool = False) -> None:
     """Write a bundle of the averaged weights, once ONNX Runtime gives PyTorch's results."""
-    files = bundles.GRAPH_FILE, bundles.WEIGHTS_FILE, bundles.MANIFEST_FILE
+    files = bundles.GRAPH_FILE, bundles.INT8_FILE, bundles.WEIGHTS_FILE, bundles.MANIFEST_FILE
     if not overwrite and any((folder / name).exists() for name in files):
         raise TrainingError(
             f"{folder} already holds a bundle; choose another folder or --overwrite"
@@ -117,6 +155,8 @@ def export(checkpoint: Checkpoint, folder: Path, *, overwrite: bool = False) -> 
             staging, describe(checkpoint, graph, segments="labels" in model.outputs)
         )
         check(model, bundles.load_bundle(staging))
+        if model.int8_layers and (frames := list_images(run / CALIBRATION_FOLDER)):
+            add_int8(staging, model.int8_layers, [read_rgb(path) for path in frames])
         folder.mkdir(parents=True, exist_ok=True)
         for file in files:
             (folder / file).unlink(missing_ok=True)

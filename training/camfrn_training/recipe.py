@@ -53,6 +53,8 @@ class Source(Section):
     mix: Mix | None = None
     # In a layout of pairs, how often its own degraded frame replaces a synthetic one.
     recorded: Share = 0.2
+    # A frame's height in the teacher's patches.
+    teacher_rows: PositiveInt = 22
 
 
 class Gather(Section):
@@ -75,6 +77,12 @@ class Data(Section):
     flare_images: Path | None = None
     # Whether to vary the camera, add lamps and noise, and aim crops at rare classes.
     augment: bool = True
+    # How often a crop gets the small things of another pasted in.
+    paste: Share = 0
+    # How often a crop keeps the camera's own exposure and colour.
+    ungraded: Share = 0
+    # A timm vision transformer to learn from.
+    teacher: str | None = None
     # Multiplies every source's `heights`.
     zoom: PositiveFloat = 1
     crop: tuple[PositiveInt, PositiveInt] = (256, 320)

@@ -14,6 +14,7 @@ from camfrn_training.recipe import Recipe, Schedule
 from camfrn_training.tasks import build_task
 from camfrn_training.tasks.base import Task
 from camfrn_training.trainer import Trainer
+from camfrn_training.validation import Validation
 
 
 def choose_precision(schedule: Schedule) -> str:
@@ -87,15 +88,16 @@ def train(recipe: Recipe, root: Path, run: Path, accelerator: Accelerator) -> Ch
     last = resumable(recipe, run)
     root = gathered(recipe, parent, root, run, accelerator)
     stages = list(recipe.by_stage())
+    validation = Validation(recipe.data, root)
     # Made before any of them trains, so that a fault in the last one's data shows at once.
     trainers = [
-        Trainer(recipe, stage, root, run, accelerator)
+        Trainer(recipe, stage, root, run, validation, accelerator)
         for stage in stages[stages.index(last.stage) if last else 0 :]
     ]
-    for trainer in trainers:
+    while trainers:
         torch.manual_seed(recipe.seed)
         task = build_task(recipe, pretrained=False) if last else first_task(recipe, parent)
-        last = trainer.fit(task, last)
+        last = trainers.pop(0).fit(task, last)
         accelerator.free_memory()
     assert last
     return last

@@ -17,11 +17,13 @@ from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import write_png
 from camfrn_training.checkpoint import Checkpoint, save_checkpoint
 from camfrn_training.data.samples import TrainingSamples
+from camfrn_training.depthwise import speed_up_depthwise
 from camfrn_training.recipe import Recipe, Schedule
 from camfrn_training.tasks.base import Batch, Task
 from camfrn_training.validation import Validation
 
 MOST_WORKERS = 16
+CALIBRATION_FOLDER, CALIBRATION_FRAMES = "calibration", 32
 
 
 def rate_factor(schedule: Schedule, step: int) -> float:
@@ -34,7 +36,13 @@ class Trainer:
     """Trains one stage of a recipe into the folder `run`."""
 
     def __init__(
-        self, recipe: Recipe, stage: str, root: Path, run: Path, accelerator: Accelerator
+        self,
+        recipe: Recipe,
+        stage: str,
+        root: Path,
+        run: Path,
+        validation: Validation,
+        accelerator: Accelerator,
     ) -> None:
         self.recipe, self.stage, self.run, self.accelerator = recipe, stage, run, accelerator
         staged = recipe.by_stage()[stage]
@@ -42,16 +50,20 @@ class Trainer:
         self.per_step = self.schedule.batch * accelerator.num_processes
         final_from = self.schedule.final_from * self.per_step
         self.samples = TrainingSamples(staged.data, root, recipe.seed, final_from)
-        self.validation = Validation(recipe.data, root)
+        self.validation = validation
         self.step = 0
         self.scores: dict[str, float] = {}
 
     def fit(self, task: Task, last: Checkpoint | None) -> Checkpoint:
         """Go on from `last`, a checkpoint of this stage or of the one before."""
+        with self.accelerator.main_process_first():
+            self.samples.engage_teacher(self.run / "teacher")
         self.prepare(task, last)
         totals: Counter[str] = Counter()
         quiet = not self.accelerator.is_main_process
         steps = self.schedule.steps
+        if not quiet and task.deploy().int8_layers:
+            self.keep_calibration_frames()
         with tqdm(desc=self.stage, total=steps, initial=self.step, disable=quiet) as bar:
             for batch in self.batches():
                 losses = self.learn(Batch(*(part.to(self.accelerator.device) for part in batch)))
@@ -67,12 +79,21 @@ class Trainer:
         self.accelerator.wait_for_everyone()
         return self.checkpoint()
 
+    def keep_calibration_frames(self) -> None:
+        """The samples after the last step's, from which an export takes INT8's ranges."""
+        first = self.schedule.steps * self.per_step
+        for number in range(CALIBRATION_FRAMES):
+            path = self.run / CALIBRATION_FOLDER / f"{number}.png"
+            write_png(path, self.samples[first + number].image)
+
     def prepare(self, task: Task, last: Checkpoint | None) -> None:
         schedule, resumed = self.schedule, last is not None and last.stage == self.stage
         if last:
             task.load_state_dict(last.averaged)
         task.to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.task, self.averaged = task, copy.deepcopy(task).requires_grad_(False)
+        if self.accelerator.device.type == "cpu":
+            speed_up_depthwise(task)
         optimiser = torch.optim.AdamW(
             task.enter(self.stage, schedule.learning_rate),
             schedule.learning_rate,

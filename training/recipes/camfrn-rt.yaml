@@ -4,18 +4,36 @@ task: realtime
 licence: >-
   Non-commercial use only, with credit to the training data, whose terms also apply.
   The encoder starts from timm's MobileNetV4 (Apache-2.0), trained on ImageNet-1k.
+  It also learnt from the features of DINOv2 (Apache-2.0).
 
 network:
   encoder: mobilenetv4_conv_small.e2400_r224_in1k
+  frozen: [conv_stem, bn1]
+  restorer_widths: [48, 32]
+  unveil: true
+  curve: true
+
+losses:
+  restoration: 3.5
+  harm: 2
+  lights: 0.4
 
 data:
+  teacher: vit_small_patch14_reg4_dinov2.lvd142m
+  paste: 0.5
+  ungraded: 0.35
   train:
     - &camvid
       layout: camvid
       path: camvid
-      weight: 0.56
+      weight: 0.52
+      teacher_rows: 28
       credit: CamVid, Brostow et al.; SegNet's copy
       licence: CC BY-NC 4.0
+    # Seven seconds of video, rich in cyclists. To compare recipes on it, take it out of training.
+    - <<: *camvid
+      split: val
+      weight: 0.06
     - layout: kitti
       path: kitti
       weight: 0.13
@@ -24,7 +42,7 @@ data:
       licence: CC BY-NC-SA 3.0 (not checked at the source)
     - layout: idd_lite
       path: idd_lite
-      weight: 0.19
+      weight: 0.18
       heights: [256, 360]
       regrade: 1.4
       credit: IDD Lite, Varma et al.
@@ -32,7 +50,8 @@ data:
     # Dark streets, and bright bare walls that look like glare or mist and are not.
     - layout: pairs
       path: night_pairs
-      weight: 0.12
+      weight: 0.11
+      recorded: 0.3
       heights: [280, 700]
       regrade: 3
       mix: {clean: 0.35, night: 0.6, sun: 0.05}
@@ -41,7 +60,10 @@ data:
   validation:
     <<: *camvid
     split: val
-  mix: {clean: 0.28, sun: 0.52, night: 0.07, haze: 0.13}
+  mix: {clean: 0.24, sun: 0.53, night: 0.07, haze: 0.16}
 
 schedule:
-  steps: 12000
+  steps: 19000
+  ema: 0.998
+  final_share: 0.1
+  validate_every: 2000

@@ -6,6 +6,9 @@ start_from:
   path: camfrn-rt
 
 losses:
+  restoration: 3.5
+  harm: 2
+  lights: 0.4
   distillation: 3
 
 data:

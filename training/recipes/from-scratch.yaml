@@ -8,12 +8,16 @@ start_from: null
 # `true` starts the encoder from ImageNet: far more accurate, but bound by ImageNet's terms.
 network:
   pretrained: false
+  restorer_widths: [48, 32]
+  unveil: true
+  curve: true
 
 losses:
   distillation: 0
 
 data:
   gather: {frames: 20000}
+  paste: 0.5
 
 schedule:
   steps: 60000

@@ -41,10 +41,11 @@ class LabelSet:
 
     names: tuple[str, ...]
     palette: tuple[Colour, ...]
-    # Masks that give haze its depth, and the classes that crops are aimed at.
+    # Masks that give haze its depth, the classes that crops are aimed at, and those to paste.
     sky: tuple[int, ...]
     ground: tuple[int, ...]
     rare: tuple[int, ...]
+    things: tuple[int, ...] = ()
     coarse: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
@@ -56,13 +57,8 @@ class LabelSet:
         def ids(*wanted: str) -> tuple[int, ...]:
             return tuple(n for n, name in enumerate(names) if name.lower() in wanted)
 
-        return cls(
-            names,
-            palette,
-            ids("sky"),
-            ids("road", "pavement", "sidewalk"),
-            ids(*map(str.lower, names)),
-        )
+        every = tuple(range(len(names)))
+        return cls(names, palette, ids("sky"), ids("road", "pavement", "sidewalk"), every)
 
     @property
     def void(self) -> int:
@@ -91,6 +87,7 @@ CAMVID = LabelSet(
     sky=(CamVid.SKY,),
     ground=(CamVid.ROAD, CamVid.PAVEMENT, VERGE),
     rare=(CamVid.SIGN, CamVid.FENCE, CamVid.PEDESTRIAN, CamVid.BICYCLIST, PERSON),
+    things=(CamVid.POLE, CamVid.SIGN, CamVid.FENCE, CamVid.PEDESTRIAN, CamVid.BICYCLIST),
     coarse=COARSE,
 )
 

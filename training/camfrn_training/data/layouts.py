@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from camfrn_ros.arrays import Bytes
+from camfrn_ros.arrays import Bytes, Floats
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.synthesis.degrade import Kind
@@ -20,6 +20,7 @@ class Scene(NamedTuple):
     rgb: Bytes
     labels: Bytes
     degraded: Bytes | None = None
+    features: Floats | None = None  # a teacher's, on a coarser grid
 
 
 @dataclass(frozen=True)

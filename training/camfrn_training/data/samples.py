@@ -9,21 +9,25 @@ import cv2
 import numpy as np
 from torch.utils.data import Dataset
 
-from camfrn_ros.arrays import Bytes, Rng
+from camfrn_ros.arrays import Bytes, Floats, Rng
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.synthesis import camera
 from camfrn_ros.synthesis.degrade import FLARES, Kind, degrade
+from camfrn_ros.synthesis.flare import add_lamps
 from camfrn_ros.synthesis.light import log_uniform
+from camfrn_training.data.crops import mask_of, pasted, random_crop
 from camfrn_training.data.folds import entries_of
 from camfrn_training.data.labels import LabelSet
 from camfrn_training.data.layouts import Entry, Scene
-from camfrn_training.recipe import Data
+from camfrn_training.data.teacher import Teacher
+from camfrn_training.recipe import Data, Source
 
 Key = TypeVar("Key")
 CACHED_SCENES = 2500
 CACHED_HEIGHT = 720
 VISIBLE_BELOW = 36  # dB
+DUSK = 90  # a mean grey level
 
 
 class Sample(NamedTuple):
@@ -32,6 +36,7 @@ class Sample(NamedTuple):
     labels: Bytes  # HxW
     has_flare: bool
     has_haze: bool
+    features: Floats = np.zeros(0, np.float32)  # a teacher's, if there is one
 
 
 def pick(rng: Rng, weights: Mapping[Key, float]) -> Key:
@@ -56,36 +61,9 @@ def shrunk(scene: Scene) -> Scene:
 
 
 @lru_cache(CACHED_SCENES)
-def load(entry: Entry) -> Scene:
-    return shrunk(entry.load())
-
-
-def mask_of(scene: Scene, ids: Sequence[int]) -> Bytes:
-    return np.isin(scene.labels, ids, kind="sort")
-
-
-def random_crop(rng: Rng, scene: Scene, height: float, size: tuple[int, int], data: Data) -> Scene:
-    """Scale to `height`, mirror and crop. Augmenting also stretches, and aims at a rare class."""
-    rows, columns = scene.labels.shape
-    zoom = height / rows * np.array([log_uniform(rng, 0.9, 1.1) if data.augment else 1, 1])
-    window = np.array(size[::-1]) / zoom
-    window /= max(1, *(window / (columns, rows)))
-    room = np.maximum((columns, rows) - window, 0)
-    corner = rng.uniform(0, 1, 2) * room
-    rare = np.argwhere(scene.labels[::4, ::4] == rng.choice(data.label_set.rare))
-    if data.augment and len(rare):
-        corner = np.clip(rng.choice(rare)[::-1] * 4 - window * rng.uniform(0.1, 0.9, 2), 0, room)
-    step = window / size[::-1]
-    to_scene = np.column_stack([np.diag(step), corner + step / 2 - 0.5])
-    if rng.random() < 0.5:
-        to_scene[0] = -step[0], 0, to_scene[0, 2] + step[0] * (size[1] - 1)
-
-    def warp(pixels: Bytes, method: int = cv2.INTER_LINEAR) -> Bytes:
-        flags = method | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(pixels, to_scene, size[::-1], None, flags, cv2.BORDER_REPLICATE)
-
-    degraded = None if scene.degraded is None else warp(scene.degraded)
-    return Scene(warp(scene.rgb), warp(scene.labels, cv2.INTER_NEAREST), degraded)
+def load(entry: Entry, teacher: Teacher | None = None) -> Scene:
+    scene = shrunk(entry.load())
+    return teacher.teach(entry, scene) if teacher else scene
 
 
 def synthesised(
@@ -128,27 +106,50 @@ class TrainingSamples(Dataset[Sample]):
         self.entries = [entries_of(source, root, data, "train") for source in data.train]
         self.label_set = data.label_set
         self.photographs = flare_photographs(data, root)
+        self.teacher: Teacher | None = None
+
+    def engage_teacher(self, folder: Path) -> None:
+        """Have the recipe's teacher, if any, read every frame. It keeps its notes in `folder`."""
+        if self.data.teacher:
+            sources = zip(self.data.train, self.entries, strict=True)
+            rows = {entry: source.teacher_rows for source, entries in sources for entry in entries}
+            self.teacher = Teacher(self.data.teacher, rows, self.label_set, folder)
 
     def __getitem__(self, index: int) -> Sample:
         rng = np.random.default_rng([self.seed, index])
-        number = pick(rng, {n: source.weight for n, source in enumerate(self.data.train)})
-        source, entries = self.data.train[number], self.entries[number]
         size = self.data.crop if index < self.final_from else self.data.final_crop
-        entry = entries[rng.integers(len(entries))]
-        height = log_uniform(rng, *source.heights) * self.data.zoom
-        scene = random_crop(rng, load(entry), height, size, self.data)
+        source, entry, scene = self.draw(rng, size)
         kind = pick(rng, source.mix or self.data.mix)
         if kind == entry.kind and scene.degraded is not None and rng.random() < source.recorded:
-            return recorded(scene, scene.degraded, kind)
-        if not self.data.augment:
-            return synthesised(rng, scene, kind, self.label_set, self.photographs)
+            sample = recorded(scene, scene.degraded, kind)
+        elif self.data.augment:
+            if entry.label and rng.random() < self.data.paste:
+                things = [thing for thing in self.label_set.things if rng.random() < 0.7]
+                scene = pasted(scene, self.draw(rng, size)[2], things)
+            sample = self.augmented(rng, scene, kind, source)
+        else:
+            sample = synthesised(rng, scene, kind, self.label_set, self.photographs)
+        return sample if scene.features is None else sample._replace(features=scene.features)
 
-        rgb = camera.regrade(rng, scene.rgb, source.regrade)
+    def draw(self, rng: Rng, size: tuple[int, int]) -> tuple[Source, Entry, Scene]:
+        number = pick(rng, {n: source.weight for n, source in enumerate(self.data.train)})
+        source, entries = self.data.train[number], self.entries[number]
+        entry = entries[rng.integers(len(entries))]
+        height = log_uniform(rng, *source.heights) * self.data.zoom
+        aims = self.label_set.rare if self.data.augment else ()
+        return source, entry, random_crop(rng, load(entry, self.teacher), height, size, aims)
+
+    def augmented(self, rng: Rng, scene: Scene, kind: Kind, source: Source) -> Sample:
+        rgb = scene.rgb
+        if rng.random() >= self.data.ungraded:
+            rgb = camera.regrade(rng, rgb, source.regrade)
         sky = mask_of(scene, self.label_set.sky)
         # Some clean frames are dark too, or darkness itself would mean flare.
         if sky.any() and rng.random() < {"night": 0.8, "clean": 0.1}.get(kind, 0):
             rgb = camera.nightfall(rng, rgb, sky)
-        if rng.random() < 0.2:
+        if kind in ("clean", "night") and rgb.mean() < DUSK and rng.random() < 0.25:
+            rgb = add_lamps(rng, rgb)
+        if rng.random() < 0.25:
             rgb = camera.add_signals(rng, rgb)
         sample = synthesised(rng, scene._replace(rgb=rgb), kind, self.label_set, self.photographs)
         if rng.random() < 0.3:

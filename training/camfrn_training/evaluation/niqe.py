@@ -23,6 +23,7 @@ NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 # For each shape of a generalised Gaussian, Gamma(1 / shape), Gamma(2 / shape) and Gamma(3 / shape).
 SHAPES = np.arange(0.2, 10, 0.001)
 FIRST, SECOND, THIRD = (np.array([gamma(n / shape) for shape in SHAPES]) for n in (1, 2, 3))
+RATIOS = SECOND**2 / (FIRST * THIRD)
 
 
 def fit_asymmetric_gaussian(values: Array) -> tuple[float, float, float, float]:
@@ -35,7 +36,7 @@ def fit_asymmetric_gaussian(values: Array) -> tuple[float, float, float, float]:
     skew = left / right
     ratio = np.abs(values).mean() ** 2 / squares.mean()
     ratio *= (skew**3 + 1) * (skew + 1) / (skew**2 + 1) ** 2
-    n = np.abs(SECOND**2 / (FIRST * THIRD) - ratio).argmin()
+    n = np.abs(RATIOS - ratio).argmin()
     left, right = np.sqrt(FIRST[n] / THIRD[n]) * np.array([left, right])
     return SHAPES[n], (right - left) * SECOND[n] / FIRST[n], left, right
 

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from camfrn_training.networks.layers import enlarge
+
 EDGE_EPSILON = 1e-3
 # The cross-entropy's gradient is infinite at black and white, so both are moved in by this.
 MARGIN = 0.05
@@ -14,6 +16,21 @@ def restoration_loss(restored: Tensor, target: Tensor) -> Tensor:
     # A clipped target says only that the scene was at least that bright.
     error = torch.where(target < 1, restored, restored.clamp(max=1)) - target
     return error.abs().mean() + (error.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()
+
+
+def harm_loss(restored: Tensor, image: Tensor, target: Tensor) -> Tensor:
+    """Each frame's root mean square of how much further from the target its pixels were moved."""
+    harm = ((restored.clamp(max=1) - target).abs() - (image - target).abs()).relu()
+    return (harm.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()
+
+
+def lights_loss(restored: Tensor, target: Tensor) -> Tensor:
+    """The mean error on lamps and the sun: bright pixels that do not fill their surroundings."""
+    bright = (target.amax(1, keepdim=True) > 0.95).float()
+    crowded = functional.avg_pool2d(bright, 8, ceil_mode=True)
+    weights = bright * (1 - enlarge(crowded, bright)).square()
+    errors = (restored.clamp(max=1) - target).abs().mean(1, keepdim=True)
+    return (errors * weights).sum() / (weights.sum() + 1)
 
 
 def reconstruction_loss(restored: Tensor, target: Tensor) -> Tensor:

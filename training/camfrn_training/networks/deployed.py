@@ -23,6 +23,32 @@ class Deployed(nn.Module):
     """A bundle's graph: uint8 [1, H, W, 3] in, and the fields of `Result` in `outputs` out."""
 
     outputs: tuple[str, ...]
+    # How the names start of the layers that may run in INT8.
+    int8_layers: tuple[str, ...] = ()
+
+
+@torch.library.custom_op("camfrn::resize_interleaved", mutates_args=())
+def resize_interleaved(frames: Tensor, height: int, width: int) -> Tensor:
+    """Resize [N, H, W, C] bilinearly. It exports as one operator, with no transposes around it."""
+    planes = functional.interpolate(frames.permute(0, 3, 1, 2), (height, width), mode="bilinear")
+    return planes.permute(0, 2, 3, 1).contiguous()
+
+
+@resize_interleaved.register_fake
+def _(frames: Tensor, height: int, width: int) -> Tensor:
+    return frames.new_empty(len(frames), height, width, frames.shape[3])
+
+
+def with_rows(frames: Tensor, height: int) -> Tensor:
+    """Resize [1, H, W, C] in height alone. As one wide pixel, a row is several times as quick."""
+    _, rows, columns, channels = frames.shape
+    resized = resize_interleaved(frames.reshape(1, rows, 1, -1), height, 1)
+    return resized.reshape(1, height, columns, channels)
+
+
+def spread(maps: Tensor, height: int, width: int) -> Tensor:
+    """Enlarge [1, C, h, w] to [1, H, W, C]."""
+    return with_rows(resize_interleaved(maps.permute(0, 2, 3, 1), maps.shape[2], width), height)
 
 
 def to_levels(frames: Tensor) -> Tensor:
@@ -46,15 +72,16 @@ def to_frame(levels: Tensor) -> Tensor:
 
 def to_map(values: Tensor, frame: Tensor) -> Tensor:
     """[1, 1, h, w] in 0 to 1, as bytes at the frame's size."""
-    return to_bytes(enlarge(values * WHITE, frame)[:, 0])
+    return to_bytes(enlarge(values * WHITE, frame).squeeze(1))
 
 
-def at_work_size(frame: Tensor, height: int, step: int, widest: int) -> Tensor:
-    """Levels to 0 to 1, at `height` and the multiple of `step` that best keeps their aspect."""
-    rows, columns = frame.shape[2:]
+def at_work_size(levels: Tensor, height: int, step: int, widest: int) -> Tensor:
+    """[1, H, W, 3] to planes in 0 to 1, at `height` and the multiple of `step` that fits best."""
+    rows, columns = levels.shape[1:3]
     cells: Any = (2 * columns * height + rows * step) // (2 * rows * step)
     cells = torch.sym_min(torch.sym_max(cells, NARROWEST // step), widest // step)
-    return functional.interpolate(frame, size=(height, cells * step), mode="bilinear") / WHITE
+    planes = with_rows(levels, height).permute(0, 3, 1, 2)
+    return functional.interpolate(planes, (height, cells * step), mode="bilinear") / WHITE
 
 
 def to_labels(logits: Tensor, work: Tensor, frame: Tensor) -> Tensor:
@@ -62,9 +89,9 @@ def to_labels(logits: Tensor, work: Tensor, frame: Tensor) -> Tensor:
     size: Any = [
         torch.sym_min(frame.shape[axis], work.shape[axis] + LABEL_MARGIN) for axis in (2, 3)
     ]
-    labels = functional.interpolate(logits, size=size, mode="bilinear").argmax(1, keepdim=True)
+    labels = spread(logits, *size).argmax(3)[:, None]
     enlarged = functional.interpolate(labels.float(), frame.shape[2:], mode="nearest-exact")
-    return enlarged[:, 0].to(torch.uint8)
+    return enlarged.squeeze(1).to(torch.uint8)
 
 
 def to_confidence(logits: Tensor, light: Tensor, frame: Tensor) -> Tensor:

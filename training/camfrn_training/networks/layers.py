@@ -1,5 +1,6 @@
 """Small building blocks that ONNX Runtime and TensorRT both fuse well."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -21,6 +22,14 @@ def plain(inputs: int, outputs: int, size: int = 1) -> nn.Sequential:
 
 def separable(inputs: int, outputs: int, size: int) -> nn.Sequential:
     return nn.Sequential(conv(inputs, inputs, size, groups=inputs), conv(inputs, outputs))
+
+
+def exactly(layer: nn.Module, features: Tensor) -> Tensor:
+    """Run a layer in FP32 under mixed precision: near black, bf16 would be grey levels out."""
+    if not torch.is_autocast_enabled(features.device.type):
+        return layer(features)
+    with torch.autocast(features.device.type, enabled=False):
+        return layer(features.float())
 
 
 def double(features: Tensor) -> Tensor:

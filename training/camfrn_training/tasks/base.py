@@ -19,6 +19,7 @@ class Batch(NamedTuple):
     labels: Tensor
     has_flare: Tensor
     has_haze: Tensor
+    features: Tensor = torch.zeros(0)
 
 
 class Task(nn.Module, ABC):
@@ -58,10 +59,10 @@ class Task(nn.Module, ABC):
         """Wrap the network, sharing its weights, for validation and export."""
 
 
-def every_other_pixel() -> tuple[Any, ...]:
-    """An index. Maps at stride 4 learn as much from these pixels as from all.
+def every_other_pixel(*frames: Tensor) -> list[Tensor]:
+    """Maps at stride 4 learn as much from these pixels as from all.
 
     The phase is random, or the maps would learn a shift of half a pixel.
     """
-    phase = int(torch.randint(2, ()))
-    return ..., slice(phase, None, 2), slice(phase, None, 2)
+    odd = torch.rand((), device=frames[0].device) < 0.5
+    return [torch.where(odd, each[..., 1::2, 1::2], each[..., ::2, ::2]) for each in frames]

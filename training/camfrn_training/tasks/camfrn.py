@@ -100,10 +100,10 @@ class CamfrnTask(Task):
         return self.network.restore(image, work, self.network.classifier(work))
 
     def segment(self, image: Tensor, labels: Tensor) -> dict[str, Tensor]:
-        some = every_other_pixel()
-        logits = enlarge(self.network.segmenter(image), image[some])
+        (labels,) = every_other_pixel(labels)
+        logits = enlarge(self.network.segmenter(image), labels[:, None])
         with torch.autocast(image.device.type, enabled=False):
-            entropy, dice = self.segmentation(logits, labels[some])
+            entropy, dice = self.segmentation(logits, labels)
         return {"entropy": entropy, "dice": self.weights.dice * dice}
 
     def generate(self, image: Tensor, target: Tensor) -> dict[str, Tensor]:

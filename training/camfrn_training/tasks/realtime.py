@@ -5,16 +5,19 @@ from typing import Any
 
 import torch
 from pydantic import NonNegativeFloat
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from camfrn_training.losses.pixels import restoration_loss
+from camfrn_ros.errors import TrainingError
+from camfrn_training.data.teacher import FEATURES
+from camfrn_training.losses.pixels import harm_loss, lights_loss, restoration_loss
 from camfrn_training.losses.segmentation import SMALL_THINGS_FIRST, ClassWeights, SegmentationLoss
 from camfrn_training.networks.deployed import Deployed, to_floats
-from camfrn_training.networks.layers import enlarge
-from camfrn_training.networks.realtime.correction import restore
+from camfrn_training.networks.layers import average, enlarge
 from camfrn_training.networks.realtime.deployed import DeployedRealtime
-from camfrn_training.networks.realtime.network import STRIDE, RealtimeNetwork, RealtimeOptions
+from camfrn_training.networks.realtime.network import Estimate, RealtimeNetwork
+from camfrn_training.networks.realtime.options import STRIDE, RealtimeOptions
+from camfrn_training.networks.realtime.physics import unflared
 from camfrn_training.parent import Parent
 from camfrn_training.recipe import Recipe, Section
 from camfrn_training.tasks.base import Batch, Task, every_other_pixel
@@ -30,7 +33,16 @@ class RealtimeLosses(Section):
     dice: NonNegativeFloat = 0.7
     coarse: NonNegativeFloat = 0.25
     restoration: NonNegativeFloat = 5
+    # The restoration loss again, where the class attention map sees flare (CAM-FRN's Eq. 7 and 8).
+    masked: NonNegativeFloat = 0
+    # Of dimming what the target has at full brightness.
+    lights: NonNegativeFloat = 0
+    # Of leaving a pixel worse than it came.
+    harm: NonNegativeFloat = 0
+    unveiler: NonNegativeFloat = 1
     classifier: NonNegativeFloat = 0.4
+    # Draws the decoder's features to those of `data.teacher`.
+    imitation: NonNegativeFloat = 1
     # Holds the segmentation of unlabelled frames to that of the network that training starts from.
     distillation: NonNegativeFloat = 0
     class_weights: ClassWeights = SMALL_THINGS_FIRST
@@ -49,6 +61,7 @@ class RealtimeTask(Task):
         self.label_set = recipe.data.label_set
         self.network = RealtimeNetwork(options, self.label_set.void)
         self.segmentation = SegmentationLoss(self.label_set, self.weights.class_weights)
+        self.imitator = nn.Conv2d(options.widths[0], FEATURES, 1) if recipe.data.teacher else None
         self.teacher = None
         if self.weights.distillation:
             self.teacher = copy.deepcopy(self.network).eval().requires_grad_(False)
@@ -66,36 +79,59 @@ class RealtimeTask(Task):
             self.teacher.load_state_dict(self.network.state_dict())
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        image = to_floats(batch.image)
+        image, target = to_floats(batch.image), to_floats(batch.target)
         estimate = self.network(image)
-        some = every_other_pixel()
-        image, target = image[some], to_floats(batch.target)[some]
+        image, target, labels = every_other_pixel(image, target, batch.labels)
         with torch.autocast(image.device.type, enabled=False):
-            entropy, dice = self.segmentation(enlarge(estimate.logits, image), batch.labels[some])
-            coarse, _ = self.segmentation(estimate.coarse_logits, batch.labels[:, 8::16, 8::16])
-            restoration = restoration_loss(restore(image, estimate.correction), target)
-            classifier = functional.binary_cross_entropy_with_logits(
-                estimate.degraded.flatten(1).float(),
+            losses = self.segment(estimate, batch, labels)
+            losses |= self.restore(estimate, image, target)
+            losses["classifier"] = functional.binary_cross_entropy_with_logits(
+                average(estimate.attention.float()).flatten(1),
                 torch.stack([batch.has_flare, batch.has_haze], 1).float(),
             )
-        losses = {
-            "entropy": self.weights.entropy * entropy,
-            "dice": self.weights.dice * dice,
-            "coarse": self.weights.coarse * coarse,
-            "restoration": self.weights.restoration * restoration,
-            "classifier": self.weights.classifier * classifier,
-        }
         unlabelled = (batch.labels == self.label_set.void).flatten(1).all(1)
         if self.teacher and unlabelled.any():
             taught = self.teacher(to_floats(batch.target[unlabelled])).logits.float().log_softmax(1)
             found = estimate.logits[unlabelled].float().log_softmax(1)
             divergence = (taught.exp() * (taught - found)).sum(1).mean()
-            losses["distillation"] = self.weights.distillation * divergence
+            losses["distillation"] = divergence
+        return {name: getattr(self.weights, name) * loss for name, loss in losses.items()}
+
+    def segment(self, estimate: Estimate, batch: Batch, labels: Tensor) -> dict[str, Tensor]:
+        features = estimate.features.float()
+        entropy, dice = self.segmentation(enlarge(estimate.logits, labels[:, None]), labels)
+        coarse_logits = self.network.coarse_classes(features)
+        coarse, _ = self.segmentation(coarse_logits, batch.labels[:, 8::16, 8::16])
+        losses = {"entropy": entropy, "dice": dice, "coarse": coarse}
+        if self.imitator:
+            found = functional.normalize(self.imitator(features), dim=1).permute(0, 2, 3, 1)
+            losses["imitation"] = 1 - (found * batch.features).sum(3).mean()
+        return losses
+
+    def restore(self, estimate: Estimate, image: Tensor, target: Tensor) -> dict[str, Tensor]:
+        restored = estimate.correction.restore(image)
+        losses = {"restoration": restoration_loss(restored, target)}
+        if self.weights.lights:
+            losses["lights"] = lights_loss(restored, target)
+        if self.weights.harm:
+            losses["harm"] = harm_loss(restored, image, target)
+        if self.weights.masked:
+            mask = enlarge(estimate.attention[:, :1].detach().float().sigmoid(), image)
+            losses["masked"] = restoration_loss(restored * mask, target * mask)
+        if estimate.rough_flare is not None:
+            rough = unflared(functional.avg_pool2d(image, 2), estimate.rough_flare)
+            losses["unveiler"] = restoration_loss(rough, functional.avg_pool2d(target, 2))
         return losses
 
     def enter(self, stage: str, rate: float) -> list[dict[str, Any]]:
+        layers = dict(self.network.encoder.named_modules())
+        for name in self.network.options.frozen:
+            if name not in layers:
+                raise TrainingError(f"network.frozen names {name}, a layer that the encoder lacks")
+            layers[name].requires_grad_(False).eval()
         encoder = list(self.network.encoder.parameters())
-        heads = [p for name, p in self.network.named_parameters() if not name.startswith("encoder")]
+        apart = ("network.encoder", "teacher")
+        heads = [p for name, p in self.named_parameters() if not name.startswith(apart)]
         return [{"params": heads}, {"params": encoder, "lr": rate * ENCODER_RATE}]
 
     def deploy(self) -> Deployed:

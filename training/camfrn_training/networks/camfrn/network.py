@@ -62,4 +62,4 @@ class DeployedCamfrn(deployed.Deployed):
 
     def resized(self, frame: Tensor, height: int, step: int) -> Tensor:
         widest = self.network.options.max_work_width
-        return deployed.at_work_size(frame, height, step, widest)
+        return deployed.at_work_size(frame.permute(0, 2, 3, 1), height, step, widest)

@@ -59,7 +59,9 @@ class DeployedOtgan(deployed.Deployed):
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
         frame = deployed.to_levels(image)
-        hazy = luma(deployed.at_work_size(frame, options.work_height, SIZE, options.max_work_width))
+        hazy = luma(
+            deployed.at_work_size(image.float(), options.work_height, SIZE, options.max_work_width)
+        )
         # Adding one amount to R, G and B changes Y by it, and leaves Cb and Cr as they are.
         change = (self.network(hazy) - hazy) * deployed.WHITE
         return (deployed.to_frame(frame + enlarge(change, frame)),)

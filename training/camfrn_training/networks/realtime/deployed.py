@@ -1,11 +1,11 @@
 """`camfrn-rt` as a bundle runs it."""
 
 from torch import Tensor
-from torch.nn import functional
 
 from camfrn_training.networks import deployed
-from camfrn_training.networks.realtime.correction import Correction, restore
-from camfrn_training.networks.realtime.network import STRIDE, RealtimeNetwork
+from camfrn_training.networks.layers import average
+from camfrn_training.networks.realtime.network import RealtimeNetwork
+from camfrn_training.networks.realtime.options import STRIDE
 
 # Keeps the flare's share of a black pixel's light finite.
 DARK = 0.01
@@ -13,6 +13,19 @@ DARK = 0.01
 
 class DeployedRealtime(deployed.Deployed):
     outputs = ("restored", "labels", "flare_score", "confidence", "flare_map")
+    # Not those that read the camera's own levels, nor the last of each head.
+    int8_layers = tuple(
+        f"network.{start}"
+        for start in (
+            "encoder.blocks",
+            "local",
+            "merge",
+            "restorer.from",
+            "restorer.mix",
+            "restorer.narrow",
+            "restorer.levels",
+        )
+    )
 
     def __init__(self, network: RealtimeNetwork) -> None:
         super().__init__()
@@ -20,19 +33,19 @@ class DeployedRealtime(deployed.Deployed):
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
-        frame = deployed.to_levels(image)
-        work = deployed.at_work_size(frame, options.work_height, STRIDE, options.max_work_width)
-        logits, _, degraded, (flare, gain, airlight) = self.network(work)
-        probability = degraded.sigmoid()
+        levels = image.float()
+        frame = levels.permute(0, 3, 1, 2)
+        work = deployed.at_work_size(levels, options.work_height, STRIDE, options.max_work_width)
+        estimate = self.network(work)
+        probability = average(estimate.attention).sigmoid()
         opening = deployed.opening(probability.sum(1, keepdim=True), options.gate)
-        flare, gain = flare * opening, 1 + (gain - 1) * opening
-
-        light = functional.avg_pool2d(work, 4)
-        share = flare.mean(1, True) / ((light * light).mean(1, True) + DARK)
+        share = (
+            estimate.flare.mean(1, True) * opening / (estimate.mean.square().mean(1, True) + DARK)
+        )
         return (
-            deployed.to_frame(restore(frame, Correction(flare, gain, airlight), deployed.WHITE)),
-            deployed.to_labels(logits, work, frame),
+            estimate.correction.faded(opening).restore_frame(levels),
+            deployed.to_labels(estimate.logits, work, frame),
             probability[:, 0, 0, 0],
-            deployed.to_confidence(logits, light, frame),
+            deployed.to_confidence(estimate.logits, estimate.mean, frame),
             deployed.to_map(share, frame),
         )

@@ -3,41 +3,34 @@
 from typing import NamedTuple
 
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
 from camfrn_training.networks.encoder import build_encoder
 from camfrn_training.networks.layers import average, conv, double, normalised, plain, separable
-from camfrn_training.networks.realtime.correction import Correction
-from camfrn_training.networks.realtime.restorer import Levels, Restorer
-from camfrn_training.recipe import Section
+from camfrn_training.networks.realtime.curve import Cells, Curve, curve_of
+from camfrn_training.networks.realtime.levels import Levels
+from camfrn_training.networks.realtime.options import RealtimeOptions
+from camfrn_training.networks.realtime.physics import Physics, unflared
+from camfrn_training.networks.realtime.restorer import Restorer, strength
+from camfrn_training.networks.realtime.unveiler import Unveiler
 
-STRIDE = 32
 CONTEXT = 128
 # Lets the classifier grow confident as fast as the other heads learn.
 ATTENTION_GAIN = 4.0
-
-
-class RealtimeOptions(Section):
-    """The `network` section of a recipe."""
-
-    encoder: str = "mobilenetv4_conv_small.e2400_r224_in1k"
-    pretrained: bool = True
-    # Channels of the decoder at strides 16, 8 and 4.
-    widths: tuple[int, int, int] = (96, 64, 32)
-    work_height: int = Field(352, multiple_of=STRIDE, gt=0)
-    max_work_width: int = Field(1024, multiple_of=STRIDE, ge=128)
-    # A correction fades in as the probability of flare or haze crosses this range.
-    gate: tuple[float, float] = (0.3, 0.6)
+# The rough estimate is subtracted short of whole, as too much would black out what lies under it.
+UNVEILED_SHARE = 0.9
 
 
 class Estimate(NamedTuple):
     """What the network reads from a frame. Maps are at a quarter of its size."""
 
     logits: Tensor  # [N, classes, h, w]
-    coarse_logits: Tensor  # [N, classes, h / 4, w / 4], for deep supervision
-    degraded: Tensor  # [N, 2, 1, 1]: logits of "has flare" and "has haze"
-    correction: Correction
+    features: Tensor  # [N, channels, h / 4, w / 4], for deep supervision
+    attention: Tensor  # [N, 2, h / 8, w / 8]: logits whose means say "has flare" and "has haze"
+    mean: Tensor  # [N, 3, h, w]: the frame itself
+    rough_flare: Tensor | None  # [N, 3, h, w]: the unveiler's estimate
+    flare: Tensor  # [N, 3, h, w]
+    correction: Curve | Physics
 
 
 class Merge(nn.Module):
@@ -73,27 +66,37 @@ class RealtimeNetwork(nn.Module):
             plain(in32 + CONTEXT + 6, CONTEXT), nn.Conv2d(CONTEXT, CONTEXT, 1)
         )
         self.attention = nn.Sequential(plain(CONTEXT, 64), nn.Conv2d(64, 2, 1))
-        self.guide = nn.Conv2d(2, CONTEXT, 1)
+        self.guide = nn.Conv2d(2, CONTEXT, 1) if options.cam else None
         self.merge16 = Merge(CONTEXT, in16, out16, separable(out16, out16, 5))
         self.merge8 = Merge(out16, in8, out8, separable(out8, out8, 5))
         self.merge4 = Merge(out8, in4, out4, conv(out4, out4, 3))
         self.classes = nn.Conv2d(out4, classes, 1)
         self.coarse_classes = nn.Conv2d(out16, classes, 1)
-        self.restorer = Restorer(CONTEXT, out16, in8, in4)
+        self.restorer = Restorer(options, CONTEXT, out16, in8, in4)
+        self.unveiler = Unveiler() if options.unveil else None
 
     def forward(self, image: Tensor) -> Estimate:
-        image = normalised(image)
-        in4, in8, in16, in32 = self.encoder(image)
-        levels = Levels.of(image)
+        mean, darkest, _ = cells = Cells.of(image)
+        levels = both = Levels.of(mean, darkest)
+        rough, rough_flare = 0.0, None
+        if self.unveiler:
+            rough = self.unveiler(levels)
+            rough_flare = strength(rough)
+            veil = rough_flare.detach() * UNVEILED_SHARE
+            unveiled = Levels.of(unflared(mean, veil), unflared(darkest, veil))
+            both = Levels(*(torch.cat(pair, 1) for pair in zip(levels, unveiled, strict=True)))
+
+        in4, in8, in16, in32 = self.encoder(normalised(image))
         light = self.light(levels.at32)
         extremes = levels.at32.amax((2, 3), keepdim=True)
         scene = self.scene(torch.cat([average(in32), average(light), extremes], 1))
         context = self.local(in32) + light + scene
 
         attention = self.attention(context) * ATTENTION_GAIN
-        degraded = average(attention)
-        context = context + self.guide(attention.sigmoid() * degraded.sigmoid())
+        if self.guide:
+            context = context + self.guide(attention.sigmoid() * average(attention).sigmoid())
         out16 = self.merge16(context, in16)
-        out4 = self.merge4(self.merge8(out16, in8), in4)
-        correction = self.restorer(levels, context, out16, in8, in4)
-        return Estimate(self.classes(out4), self.coarse_classes(out16), degraded, correction)
+        logits = self.classes(self.merge4(self.merge8(out16, in8), in4))
+        physics, trim = self.restorer(both, rough, context, out16, in8, in4)
+        correction = curve_of(physics, trim, cells) if trim else physics
+        return Estimate(logits, out16, attention, mean, rough_flare, physics.flare, correction)
