@@ -26,7 +26,7 @@ Size = Annotated[str | None, Option(help="Resize the frames, as in 480x360.")]
 Backend = Annotated[str, Option(help="auto, tensorrt, cpu or cpu-fp32.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 RecipeName = Annotated[
-    str, Argument(metavar="RECIPE", help="A shipped recipe's name, or a YAML file.")
+    str, Argument(metavar="RECIPE", help="A shipped recipe's name, a YAML file, or a run.")
 ]
 DataRoot = Annotated[
     Path,

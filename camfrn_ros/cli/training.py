@@ -26,11 +26,17 @@ def train(
     topic: Topic = None,
     overrides: Overrides = None,
 ) -> None:
-    """Train a recipe, and export it as a bundle. Run it again to resume."""
+    """Train a recipe, and export it as a bundle. Run it again, or name its run, to resume."""
     require_training()
-    from camfrn_training.recipe import load_classes, load_recipe
+    from camfrn_training.recipe import load_classes, load_recipe, overridden
 
-    recipe = load_recipe(recipe_name, overrides or ())
+    if (stored := Path(recipe_name, "checkpoint.pt")).exists():
+        from camfrn_training.checkpoint import load_checkpoint
+
+        fields, out = load_checkpoint(stored).recipe.model_dump(mode="json"), out or stored.parent
+        recipe = overridden(fields, overrides or (), stored)
+    else:
+        recipe = load_recipe(recipe_name, overrides or ())
     if classes:
         recipe.data.classes = load_classes(classes)
     if topic and recipe.data.gather:

@@ -77,7 +77,7 @@ class VideoWriter:
         self.stream: Any = self.container.add_stream(
             "libx264", Fraction(rate).limit_denominator(1001), QUALITY
         )
-        self.stream.pix_fmt = "yuv420p"
+        self.stream.codec_context.pix_fmt = "yuv420p"
         # Unmarked, a large video would be played with BT.709's colours.
         self.stream.codec_context.colorspace = BT601
         self.stream.codec_context.time_base = Fraction(1, TICKS)
@@ -91,7 +91,8 @@ class VideoWriter:
         )
         if self.start is None:
             self.start = time
-            self.stream.height, self.stream.width = rgb.shape[:2]
+            codec = self.stream.codec_context
+            codec.height, codec.width = rgb.shape[:2]
         self.tick = max(self.tick + 1, round((time - self.start) * TICKS / NANOSECONDS))
         picture = av.VideoFrame.from_ndarray(np.asarray(rgb, np.uint8), format="rgb24")
         picture.pts, picture.time_base = self.tick, Fraction(1, TICKS)

@@ -36,6 +36,11 @@ def gpu(trt, monkeypatch, tmp_path):
 
 
 @pytest.fixture
+def pipeline():
+    return Pipeline.load(backend="cpu-fp32")
+
+
+@pytest.fixture
 def frame(glare):
     return glare.flared[::4, ::4]
 

@@ -8,7 +8,7 @@ OPERATORS = """
 Add ArgMax AveragePool Cast Clip Concat Conv ConvTranspose Div Erf Exp Expand Gather
 InstanceNormalization GlobalAveragePool Max MaxPool Min Mod Mul Neg Pad ReduceMax ReduceMean
 ReduceMin ReduceSum Relu Reshape Resize Shape Sigmoid Slice Softmax Split Sqrt Squeeze Sub Transpose
-Unsqueeze GreaterOrEqual Identity Tanh Abs Reciprocal
+Unsqueeze GreaterOrEqual Identity Tanh Abs Reciprocal Pow
 """
 
 

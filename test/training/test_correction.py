@@ -67,8 +67,12 @@ def test_under_a_curve_a_small_red_lamp_outlasts_heavy_flare(contrast):
 
 
 def test_under_a_curve_a_lamp_against_the_sky_and_a_small_white_one_stay_lit():
-    assert corrected([255, 180, 180], 0.9, curve=True, around=[255, 255, 255])[0] >= 200
+    assert corrected([255, 140, 140], 0.9, curve=True, around=[255, 255, 255])[0] >= 200
     assert min(corrected([255, 255, 255], 0.9, curve=True, around=[240, 240, 240])) >= 150
+
+
+def test_under_a_curve_a_pale_spot_beside_white_is_not_kept_as_a_lamp():
+    assert corrected([255, 190, 190], 0.9, curve=True, around=[255, 255, 255])[0] < 200
 
 
 def test_a_closed_gate_keeps_every_level():

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.palette import CamVid
 from camfrn_ros.inference.cpu import has_vnni
 from camfrn_ros.synthesis.drive import Drive
-from camfrn_training import run
+from camfrn_training import export, run
+from camfrn_training.checkpoint import load_checkpoint
 from camfrn_training.parent import inherited, load_parent
 from camfrn_training.recipe import load_recipe
 from support.cli import camfrn
@@ -40,6 +42,19 @@ def test_a_bag_becomes_a_bundle_that_keeps_its_parents_labels_and_terms(tmp_path
     other = write_folder(tmp_path / "other", [rgb for rgb, _ in SCENES])
     with pytest.raises(TrainingError, match="other data"):
         camfrn("train", "finetune", "--data", other, "-o", tmp_path / "run", *OPTIONS)
+
+
+def test_a_run_resumes_by_its_name_after_its_parent_changed(tmp_path, train, monkeypatch):
+    first, frames = tmp_path / "first", write_folder(tmp_path / "own", [rgb for rgb, _ in SCENES])
+    monkeypatch.setattr(export, "export", lambda *_, **__: None)
+    train("camfrn-rt", first, "network.curve=false", "schedule.steps=1")
+    start = "--set", f"start_from.path={first}"
+    camfrn("train", "finetune", "--data", frames, "-o", tmp_path / "run", *start, *OPTIONS)
+    shutil.rmtree(first)
+    train("camfrn-rt", first, "schedule.steps=1")
+    camfrn("train", tmp_path / "run", "--data", frames, "--set", "schedule.steps=4")
+    last = load_checkpoint(tmp_path / "run")
+    assert (last.step, last.recipe.network["curve"]) == (4, False)
 
 
 @pytest.fixture

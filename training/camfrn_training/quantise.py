@@ -65,8 +65,10 @@ def is_faithful(bundle: Bundle, frames: Sequence[Bytes]) -> bool:
     backends = CpuBackend(bundle), CpuBackend(bundle, int8=True)
     exact, rough = ([each.run(rgb, bundle.outputs) for rgb in frames] for each in backends)
 
-    def both(output: str) -> list[Bytes]:
-        return [np.vstack([result[output] for result in side]) for side in (exact, rough)]
+    def both(output: str) -> tuple[Bytes, Bytes]:
+        return np.vstack([each[output] for each in exact]), np.vstack(
+            [each[output] for each in rough]
+        )
 
     decibels, same = cv2.PSNR(*both("restored")), np.equal(*both("labels")).mean()
     log.info("INT8 against FP32: %.1f dB, and %.1f%% of labels the same", decibels, 100 * same)

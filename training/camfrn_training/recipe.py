@@ -184,14 +184,20 @@ def load_recipe(name: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a shipped recipe or a YAML file. Overrides look like `schedule.steps=100`."""
     path = find_resource("recipes", name, ".yaml", TrainingError)
     try:
-        fields = read_fields(path)
+        return overridden(read_fields(path), overrides, path)
+    except yaml.YAMLError as error:
+        raise TrainingError(f"recipe {path}: {explain(error)}") from error
+
+
+def overridden(fields: Any, overrides: Sequence[str], origin: Path) -> Recipe:
+    try:
         for override in overrides:
             apply_override(fields, override)
         recipe = Recipe.model_validate(fields)
         recipe.by_stage()
         return recipe
     except (yaml.YAMLError, ValidationError) as error:
-        raise TrainingError(f"recipe {path}: {explain(error)}") from error
+        raise TrainingError(f"recipe {origin}: {explain(error)}") from error
 
 
 def load_classes(path: Path) -> Classes:

@@ -71,21 +71,25 @@ def gathered(
     return root
 
 
-def resumable(recipe: Recipe, run: Path) -> Checkpoint | None:
-    if not (run / FILE_NAME).exists():
-        return None
-    last = load_checkpoint(run)
+def check_resumable(recipe: Recipe, last: Checkpoint, run: Path) -> None:
     kept, asked = ((r.task, r.network, r.data.classes, r.data.fold) for r in (last.recipe, recipe))
     if kept != asked or last.stage not in recipe.by_stage():
-        raise TrainingError(f"{run} holds a run of another network; choose a new folder")
-    return last
+        raise TrainingError(
+            f"{run} holds a run of another network; choose a new folder, "
+            "or give the run in place of a recipe to resume it"
+        )
 
 
 def train(recipe: Recipe, root: Path, run: Path, accelerator: Accelerator) -> Checkpoint:
     """Train into the folder `run`, going on from its checkpoint if it has one."""
     parent = load_parent(recipe.start_from.path) if recipe.start_from else None
+    last = load_checkpoint(run) if (run / FILE_NAME).exists() else None
+    if parent and last:
+        # A later release may ship another network under the parent's name.
+        parent.recipe.network = last.recipe.network
     recipe = inherited(recipe, parent) if parent else recipe
-    last = resumable(recipe, run)
+    if last:
+        check_resumable(recipe, last, run)
     root = gathered(recipe, parent, root, run, accelerator)
     stages = list(recipe.by_stage())
     validation = Validation(recipe.data, root)

@@ -15,13 +15,13 @@ network:
 
 losses:
   restoration: 3.5
-  harm: 2
+  harm: 1
   lights: 0.4
 
 data:
   teacher: vit_small_patch14_reg4_dinov2.lvd142m
   paste: 0.5
-  ungraded: 0.35
+  ungraded: 0.45
   train:
     - &camvid
       layout: camvid
@@ -50,20 +50,20 @@ data:
     # Dark streets, and bright bare walls that look like glare or mist and are not.
     - layout: pairs
       path: night_pairs
-      weight: 0.11
+      weight: 0.14
       recorded: 0.3
       heights: [280, 700]
       regrade: 3
-      mix: {clean: 0.35, night: 0.6, sun: 0.05}
+      mix: {clean: 0.3, night: 0.67, sun: 0.03}
       credit: night pairs from lanpokn/my_flare7Kpp
       licence: S-Lab 1.0, non-commercial
   validation:
     <<: *camvid
     split: val
-  mix: {clean: 0.24, sun: 0.53, night: 0.07, haze: 0.16}
+  mix: {clean: 0.22, sun: 0.52, night: 0.11, haze: 0.15}
 
 schedule:
-  steps: 19000
+  steps: 16500
   ema: 0.998
   final_share: 0.1
   validate_every: 2000

@@ -7,7 +7,7 @@ start_from:
 
 losses:
   restoration: 3.5
-  harm: 2
+  harm: 1
   lights: 0.4
   distillation: 3
 

@@ -17,7 +17,6 @@ losses:
 
 data:
   gather: {frames: 20000}
-  paste: 0.5
 
 schedule:
   steps: 60000

@@ -27,7 +27,6 @@ Key = TypeVar("Key")
 CACHED_SCENES = 2500
 CACHED_HEIGHT = 720
 VISIBLE_BELOW = 36  # dB
-DUSK = 90  # a mean grey level
 
 
 class Sample(NamedTuple):
@@ -147,7 +146,7 @@ class TrainingSamples(Dataset[Sample]):
         # Some clean frames are dark too, or darkness itself would mean flare.
         if sky.any() and rng.random() < {"night": 0.8, "clean": 0.1}.get(kind, 0):
             rgb = camera.nightfall(rng, rgb, sky)
-        if kind in ("clean", "night") and rgb.mean() < DUSK and rng.random() < 0.25:
+        if kind in ("clean", "night") and rng.random() < 0.25:
             rgb = add_lamps(rng, rgb)
         if rng.random() < 0.25:
             rgb = camera.add_signals(rng, rgb)

@@ -73,11 +73,13 @@ def centres(white: Tensor) -> Tensor:
     return white * ramp(width / (widest + 1e-3), 0.75, 0.9)
 
 
-def coloured_lamps(cells: Cells) -> Tensor:
+def coloured_lamps(cells: Cells, white: Tensor) -> Tensor:
     """1 for each channel that a coloured lamp clips, in its cells and their neighbours."""
+    # Beside a white light a pale colour is a tinted flare's, and would leave a coloured rim.
+    doubt = 0.17 * functional.max_pool2d(white, CORE_CELLS, 1, CORE_CELLS // 2)
 
     def clipped(rgb: Tensor) -> Tensor:
-        return ramp(rgb, 0.92, 0.97) * ramp(rgb.amin(1, keepdim=True), 0.85, 0.77)
+        return ramp(rgb, 0.92, 0.97) * ramp(rgb.amin(1, keepdim=True) + doubt, 0.85, 0.77)
 
     # Against a dark ground a lamp is its cell's brightest, and against the sky its darkest.
     lamps = torch.maximum(clipped(cells.brightest), clipped(cells.darkest))
@@ -101,7 +103,8 @@ def curve_of(physics: Physics, trim: Trim, cells: Cells) -> Curve:
     wanted = wanted + (dimmed * dimmed - wanted) * ramp(top, 0.88, 0.98)
 
     # A steeper curve holds a lamp up without touching its surroundings; a lift does the rest.
-    lamps, headroom = coloured_lamps(cells), 1 - light
+    lamps, headroom = coloured_lamps(cells, white), 1 - light
+    slope = torch.maximum(slope, lamps.amax(1, keepdim=True))
     lack = (CLIPPED_FLOOR**2 - wanted - slope * headroom).relu() * lamps
     steeper = (lack / (headroom + 1e-3)).clamp(max=STEEPER_FOR_LAMP)
     slope = slope + steeper
