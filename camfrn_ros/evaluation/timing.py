@@ -17,6 +17,7 @@ from camfrn_ros.arrays import Bytes
 from camfrn_ros.errors import BackendError
 from camfrn_ros.evaluation.machine import peak_memory
 from camfrn_ros.evaluation.series import percentiles
+from camfrn_ros.inference.backend import open_backend
 from camfrn_ros.inference.bundle import INPUT
 from camfrn_ros.inference.cpu import CpuBackend, open_session, session_options
 from camfrn_ros.inference.graph import stages
@@ -52,14 +53,12 @@ def pipeline_calls(pipeline: Pipeline, rgb: Bytes) -> dict[str, Call]:
         calls[f"Pipeline, {output} alone"] = partial(pipeline, rgb, {output})
     if isinstance(backend := pipeline.backend, CpuBackend):
         if backend.precision != "FP32":
-            calls["Pipeline, in FP32"] = partial(
-                Pipeline(pipeline.bundle, CpuBackend(pipeline.bundle), ""), rgb
-            )
+            exact = Pipeline(pipeline.bundle, *open_backend(pipeline.bundle, "cpu-fp32", 0))
+            calls["Pipeline, in FP32"] = partial(exact, rgb)
         for end, graph in stages(backend.graph).items():
             session = open_session(graph, session_options())
-            calls[f"Pipeline, to its {end} convolution"] = partial(
-                session.run, None, {INPUT: rgb[None]}
-            )
+            call = partial(session.run, None, {INPUT: rgb[None]})
+            calls[f"Pipeline, to its {end} convolution"] = call
     return calls
 
 

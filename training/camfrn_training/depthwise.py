@@ -23,7 +23,7 @@ class DepthwiseFunction(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (features, weight), stride = ctx.saved_tensors, ctx.stride
         channels, _, size, _ = weight.shape
-        spread = gradient
+        spread = gradient = gradient.to(features.dtype)
         if stride > 1:
             spread = torch.zeros_like(features)
             spread[..., ::stride, ::stride] = gradient

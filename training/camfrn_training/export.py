@@ -121,7 +121,7 @@ def check(model: Deployed, bundle: bundles.Bundle) -> None:
             raise TrainingError(f"the exported graph disagrees with PyTorch: {fault}")
 
 
-def add_int8(folder: Path, layers: tuple[str, ...], frames: Sequence[Bytes]) -> None:
+def add_int8(folder: Path, layers: str, frames: Sequence[Bytes]) -> None:
     """Give a bundle an INT8 graph, unless that would cost it accuracy."""
     if not has_vnni():
         log.info("the bundle has no INT8 graph, as this CPU could not check one")

@@ -1,6 +1,7 @@
 """The INT8 variant of a graph, for CPUs with VNNI."""
 
 import logging
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,19 +28,19 @@ class Frames(quantization.CalibrationDataReader):
         return next(self.feeds, None)
 
 
-def nodes_of(graph: onnx.GraphProto, layers: tuple[str, ...]) -> list[str]:
-    """The convolutions whose weights' names start so, and whatever only joins them."""
+def nodes_of(graph: onnx.GraphProto, layers: str) -> list[str]:
+    """The convolutions whose weights' names match, and whatever only joins them."""
     names, tensors = [], set[str]()
     for node in graph.node:
         data = node.input[: 2 if node.op_type == "Add" else 1]
         joins = node.op_type in ("Relu", "Add", "Resize") and tensors.issuperset(data)
-        if joins or (node.op_type == "Conv" and node.input[1].startswith(layers)):
+        if joins or (node.op_type == "Conv" and re.match(layers, node.input[1])):
             names.append(node.name)
             tensors.update(node.output)
     return names
 
 
-def quantised(graph: Path, layers: tuple[str, ...], frames: Sequence[Bytes]) -> onnx.ModelProto:
+def quantised(graph: Path, layers: str, frames: Sequence[Bytes]) -> onnx.ModelProto:
     """Q/DQ pairs, with each tensor's range the mean of its ranges on `frames`."""
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, graph.name)

@@ -23,8 +23,8 @@ class Deployed(nn.Module):
     """A bundle's graph: uint8 [1, H, W, 3] in, and the fields of `Result` in `outputs` out."""
 
     outputs: tuple[str, ...]
-    # How the names start of the layers that may run in INT8.
-    int8_layers: tuple[str, ...] = ()
+    # A regular expression for the start of the names of the layers that may run in INT8.
+    int8_layers = ""
 
 
 @torch.library.custom_op("camfrn::resize_interleaved", mutates_args=())

@@ -35,7 +35,7 @@ class RealtimeLosses(Section):
     restoration: NonNegativeFloat = 5
     # The restoration loss again, where the class attention map sees flare (CAM-FRN's Eq. 7 and 8).
     masked: NonNegativeFloat = 0
-    # Of dimming what the target has at full brightness.
+    # Of errors on lamps and the sun.
     lights: NonNegativeFloat = 0
     # Of leaving a pixel worse than it came.
     harm: NonNegativeFloat = 0

@@ -13,19 +13,8 @@ DARK = 0.01
 
 class DeployedRealtime(deployed.Deployed):
     outputs = ("restored", "labels", "flare_score", "confidence", "flare_map")
-    # Not those that read the camera's own levels, nor the last of each head.
-    int8_layers = tuple(
-        f"network.{start}"
-        for start in (
-            "encoder.blocks",
-            "local",
-            "merge",
-            "restorer.from",
-            "restorer.mix",
-            "restorer.narrow",
-            "restorer.levels",
-        )
-    )
+    # The encoder's earlier stages hold the faint contrast under a veil, and 8 bits would lose it.
+    int8_layers = r"network\.(encoder\.blocks\.3|local|merge|restorer\.(from|mix|narrow|levels))"
 
     def __init__(self, network: RealtimeNetwork) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ from camfrn_training.networks.realtime.unveiler import Unveiler
 CONTEXT = 128
 # Lets the classifier grow confident as fast as the other heads learn.
 ATTENTION_GAIN = 4.0
-# The rough estimate is subtracted short of whole, as too much would black out what lies under it.
+# The restorer sees the rough estimate subtracted short of whole, as black would tell it nothing.
 UNVEILED_SHARE = 0.9
 
 
