@@ -7,7 +7,6 @@ import pytest
 from camfrn_ros import Pipeline
 from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.palette import CamVid
-from camfrn_ros.inference.cpu import has_vnni
 from camfrn_ros.synthesis.drive import Drive
 from camfrn_training import export, run
 from camfrn_training.checkpoint import load_checkpoint
@@ -35,7 +34,7 @@ def test_a_bag_becomes_a_bundle_that_keeps_its_parents_labels_and_terms(tmp_path
     tuned = Pipeline.load(tmp_path / "run/bundle", "cpu")
     child, parent = tuned.bundle.manifest, pipeline.bundle.manifest
     assert child.sha256 != parent.sha256
-    assert bool(tuned.bundle.int8_graph) == has_vnni()
+    assert len(list(tmp_path.glob("run/calibration/*.png"))) == 32
     assert (child.licence, child.training_data[:-1]) == (parent.licence, parent.training_data)
     assert np.mean(tuned(glare.flared).labels == pipeline(glare.flared).labels) > 0.95
 

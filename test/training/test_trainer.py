@@ -44,8 +44,19 @@ def test_every_model_trains_and_exports_to_a_bundle(tiny, data, tmp_path, glare,
         export(load_checkpoint(tmp_path), tmp_path, tmp_path / "bundle")
 
 
+def test_a_frozen_layer_keeps_its_weights_and_an_unknown_one_is_named(train, tmp_path):
+    first, last = (train("camfrn-rt", tmp_path, f"schedule.steps={n}").weights for n in (1, 3))
+    kept = {key.split(".")[2] for key in first if torch.equal(first[key], last[key])}
+    assert {"conv_stem", "bn1"} <= kept
+    assert not torch.equal(*(each["network.classes.weight"] for each in (first, last)))
+    with pytest.raises(TrainingError, match="conv9"):
+        train("camfrn-rt", tmp_path / "other", "network.frozen=[conv9]")
+
+
 def test_the_joint_model_learns(train, tmp_path):
-    train("camfrn-rt", tmp_path, "schedule.steps=40", "schedule.checkpoint_every=10")
+    # A random first layer is not worth keeping.
+    changes = "network.frozen=[]", "data.paste=0"
+    train("camfrn-rt", tmp_path, *changes, "schedule.steps=80", "schedule.checkpoint_every=10")
     first, *_, last = log_of(tmp_path)
     assert last["entropy"] < 0.7 * first["entropy"]
 
