@@ -55,7 +55,7 @@ def test_a_frozen_layer_keeps_its_weights_and_an_unknown_one_is_named(train, tmp
 
 def test_the_joint_model_learns(train, tmp_path):
     # A random first layer is not worth keeping.
-    changes = "network.frozen=[]", "data.paste=0"
+    changes = "network.frozen=[]", "schedule.batch=4", "schedule.final_share=0"
     train("camfrn-rt", tmp_path, *changes, "schedule.steps=80", "schedule.checkpoint_every=10")
     first, *_, last = log_of(tmp_path)
     assert last["entropy"] < 0.7 * first["entropy"]
