@@ -19,13 +19,15 @@ def replay(
 ) -> None:
     """Publish a bag, a video or a folder of images as a live camera."""
     import time
+    from contextlib import suppress
 
     from camfrn_ros.node.session import ros_session
     from camfrn_ros.recordings import open_recording
 
     shape = parse_size(size) if size else None
     recording = open_recording(source, topic)
-    with ros_session([]):
+    # Ctrl-C is how a loop ends, and launch would report any other status as a crash.
+    with ros_session([]), suppress(KeyboardInterrupt):
         from rclpy.exceptions import InvalidTopicNameException
         from rclpy.node import Node
 

@@ -1,6 +1,7 @@
 """The commands that use ROS."""
 
 import json
+import signal
 
 import pytest
 
@@ -15,10 +16,12 @@ def test_replay_publishes_a_recording_as_a_camera(rig, mirror, tmp_path):
     rig.start(model=mirror)
     rig.watch("output/image")
     topic = f"{rig.namespace}/camera/image_raw"
-    rig.run([*COMMAND, "replay", video, "--to", topic, "--loop", "--size", "16x12"])
+    replay = rig.run([*COMMAND, "replay", video, "--to", topic, "--loop", "--size", "16x12"])
     images = rig.received["output/image"]
     rig.until(lambda: len({image.data[0] for image in images}) == 2 < len(images))
     assert {(image.width, image.height) for image in images} == {(16, 12)}
+    replay.send_signal(signal.SIGINT)
+    assert replay.wait(60) == 0
 
 
 def test_the_demo_films_before_after_and_segmentation(tmp_path):
