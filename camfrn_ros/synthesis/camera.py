@@ -19,6 +19,12 @@ def regrade(rng: Rng, rgb: Bytes, strength: float) -> Bytes:
     return cv2.transform(rgb, saturation * np.eye(3) + (1 - saturation) / 3)
 
 
+def backlight(rng: Rng, rgb: Bytes) -> Bytes:
+    """Expose for a bright sky, as a camera does under a low sun, which leaves the street dark."""
+    levels = np.linspace(0, 1, 256) ** rng.uniform(1.1, 1.7) * rng.uniform(0.45, 0.9)
+    return cv2.LUT(rgb, (levels * 255 + 0.5).astype(np.uint8))
+
+
 def nightfall(rng: Rng, rgb: Bytes, sky: Bytes) -> Bytes:
     """Darken a day scene, and its sky most of all, under coloured street light."""
     levels = np.linspace(0, 1, 256)[:, None] ** rng.uniform(1, 1.5)

@@ -68,6 +68,10 @@ def sun_flare(rng: Rng, height: int, width: int, at: tuple[float, float] | None 
         stray += optics.ghosts(source, rng) * log_uniform(rng, 0.04, 0.3)
     if rng.random() < 0.2:
         stray += optics.ring(source, rng) * log_uniform(rng, 0.01, 0.08)
+    # Scratches disperse light, so rays may differ in colour.
+    if rng.random() < 0.35:
+        contrast = log_uniform(rng, 0.015, 0.08)
+        stray *= cv2.merge([optics.rays(source, rng, contrast) for _ in range(3)])
     return Flare(stray, paint(optics.disc(source, size), np.full(3, 1.5, np.float32)))
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from camfrn_ros.imaging.palette import CamVid
-from camfrn_ros.synthesis import flare, haze
+from camfrn_ros.synthesis import camera, flare, haze
 from camfrn_ros.synthesis.degrade import degrade
 from camfrn_ros.synthesis.drive import Drive
 from camfrn_ros.synthesis.published import add_published_flare
@@ -53,6 +53,12 @@ def test_haze_thickens_with_distance():
     assert depth[-1, 64] < depth[60, 64] < depth[0, 64]
     hazy = haze.add_haze(rng(0), np.zeros_like(SCENE), depth)
     assert hazy[-1, 64, 1] < hazy[60, 64, 1] < hazy[0, 64, 1]
+
+
+def test_against_the_light_shadows_darken_more_than_the_sky():
+    levels = np.array([[0, 60, 240]], np.uint8)
+    black, shadow, sky = camera.backlight(rng(0), levels)[0]
+    assert black == 0 < shadow / 60 < sky / 240 < 1
 
 
 def test_the_drive_has_a_street_and_the_sun_comes_out(glare):
