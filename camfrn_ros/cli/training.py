@@ -28,11 +28,10 @@ def train(
 ) -> None:
     """Train a recipe, and export it as a bundle. Run it again, or name its run, to resume."""
     require_training()
+    from camfrn_training.checkpoint import FILE_NAME, load_checkpoint
     from camfrn_training.recipe import load_classes, load_recipe, overridden
 
-    if (stored := Path(recipe_name, "checkpoint.pt")).exists():
-        from camfrn_training.checkpoint import load_checkpoint
-
+    if (stored := Path(recipe_name, FILE_NAME)).exists():
         fields, out = load_checkpoint(stored).recipe.model_dump(mode="json"), out or stored.parent
         recipe = overridden(fields, overrides or (), stored)
     else:
@@ -60,8 +59,8 @@ def export(
 ) -> None:
     """Export a run as a bundle, and check its graph against PyTorch."""
     require_training()
-    from camfrn_training.checkpoint import load_checkpoint
+    from camfrn_training.checkpoint import file_of, load_checkpoint
     from camfrn_training.export import export
 
-    export(load_checkpoint(run), run if run.is_dir() else run.parent, out, overwrite=overwrite)
+    export(load_checkpoint(run), file_of(run).parent, out, overwrite=overwrite)
     echo(f"the graph agrees with PyTorch; the bundle is {out}")

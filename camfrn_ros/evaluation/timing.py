@@ -52,7 +52,7 @@ def pipeline_calls(pipeline: Pipeline, rgb: Bytes) -> dict[str, Call]:
     for output in sorted(pipeline.available & DEFAULT_OUTPUTS):
         calls[f"Pipeline, {output} alone"] = partial(pipeline, rgb, {output})
     if isinstance(backend := pipeline.backend, CpuBackend):
-        if backend.precision != "FP32":
+        if backend.graph is pipeline.bundle.int8_graph:
             exact = Pipeline(pipeline.bundle, *open_backend(pipeline.bundle, "cpu-fp32", 0))
             calls["Pipeline, in FP32"] = partial(exact, rgb)
         for end, graph in stages(backend.graph).items():

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, get_args
 
 from numpy.typing import NDArray
 
@@ -11,7 +11,8 @@ from camfrn_ros.errors import BackendError
 from camfrn_ros.inference.bundle import Bundle
 from camfrn_ros.inference.cpu import CpuBackend
 
-BACKENDS = ("auto", "tensorrt", "cpu", "cpu-fp32")
+BackendName = Literal["auto", "tensorrt", "cpu", "cpu-fp32"]
+BACKENDS = get_args(BackendName)
 Outputs = dict[str, NDArray[Any]]
 
 

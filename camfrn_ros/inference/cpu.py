@@ -58,7 +58,6 @@ class CpuBackend:
     def __init__(self, bundle: Bundle, threads: int = 0, *, int8: bool = False) -> None:
         self.bundle, self.name = bundle, "cpu" if int8 else "cpu-fp32"
         self.graph = (bundle.int8_graph if int8 and has_vnni() else None) or bundle.graph
-        self.precision = "FP32" if self.graph is bundle.graph else "INT8"
         self.sessions: dict[frozenset[str], ort.InferenceSession] = {}
         self.options = session_options(threads)
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from camfrn_ros.imaging.limits import MAX_SIDE
+from camfrn_ros.inference.backend import BackendName
 from camfrn_ros.resources import DEFAULT_MODEL
 
 
@@ -19,7 +20,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
 
     model: str = setting(DEFAULT_MODEL, "A shipped model's name, or a bundle's folder.")
-    backend: Literal["auto", "tensorrt", "cpu", "cpu-fp32"] = setting(
+    backend: BackendName = setting(
         "auto", "auto takes TensorRT where it and a GPU are present. cpu-fp32 never uses INT8."
     )
     threads: int = setting(0, "Threads of the CPU backend. 0 takes every core, up to 8.", 0, 256)

@@ -47,13 +47,15 @@ def test_a_run_resumes_by_its_name_after_its_parent_changed(tmp_path, train, mon
     first, frames = tmp_path / "first", write_folder(tmp_path / "own", [rgb for rgb, _ in SCENES])
     monkeypatch.setattr(export, "export", lambda *_, **__: None)
     train("camfrn-rt", first, "network.curve=false", "schedule.steps=1")
-    start = "--set", f"start_from.path={first}"
+    start = "--set", f"start_from.path={first}", "--set", "licence=Mine."
     camfrn("train", "finetune", "--data", frames, "-o", tmp_path / "run", *start, *OPTIONS)
+    terms = load_checkpoint(tmp_path / "run").recipe.licence
     shutil.rmtree(first)
     train("camfrn-rt", first, "schedule.steps=1")
     camfrn("train", tmp_path / "run", "--data", frames, "--set", "schedule.steps=4")
     last = load_checkpoint(tmp_path / "run")
     assert (last.step, last.recipe.network["curve"]) == (4, False)
+    assert last.recipe.licence == terms == f"{load_recipe('camfrn-rt').licence} Mine."
 
 
 @pytest.fixture
@@ -71,7 +73,8 @@ def test_a_bundle_has_the_users_own_classes_and_passes_them_on(tmp_path, labelle
     assert (manifest.classes, manifest.palette) == (["façade", "road"], [(1, 2, 3), (4, 5, 6)])
     # The parent's road is kept by name, under its new id.
     assert tuned(rgb).labels[ids == CamVid.ROAD].mean() > 0.9
-    grandchild = inherited(load_recipe("finetune"), load_parent(str(tmp_path / "run/bundle")))
+    parent = load_parent(str(tmp_path / "run/bundle"))
+    grandchild = inherited(load_recipe("finetune"), parent.recipe)
     assert grandchild.data.label_set.names == ("façade", "road")
 
 

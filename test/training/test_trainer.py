@@ -48,14 +48,17 @@ def test_a_frozen_layer_keeps_its_weights_and_an_unknown_one_is_named(train, tmp
     first, last = (train("camfrn-rt", tmp_path, f"schedule.steps={n}").weights for n in (1, 3))
     kept = {key.split(".")[2] for key in first if torch.equal(first[key], last[key])}
     assert {"conv_stem", "bn1"} <= kept
+    norms = [key for key in first if ".encoder." in key and key.endswith("running_mean")]
+    assert norms and all(torch.equal(first[key], last[key]) for key in norms)
     assert not torch.equal(*(each["network.classes.weight"] for each in (first, last)))
     with pytest.raises(TrainingError, match="conv9"):
         train("camfrn-rt", tmp_path / "other", "network.frozen=[conv9]")
 
 
 def test_the_joint_model_learns(train, tmp_path):
-    # A random first layer is not worth keeping.
-    changes = "network.frozen=[]", "schedule.batch=4", "schedule.final_share=0"
+    # A random encoder is not worth keeping.
+    changes = "network.frozen=[]", "network.fixed_norms=false", "losses.encoder_share=1"
+    changes += "schedule.batch=4", "schedule.final_share=0"
     train("camfrn-rt", tmp_path, *changes, "schedule.steps=80", "schedule.checkpoint_every=10")
     first, *_, last = log_of(tmp_path)
     assert last["entropy"] < 0.7 * first["entropy"]
@@ -91,6 +94,13 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(train, tiny, dat
     resumed, unbroken = train("camfrn", run, steps), train("camfrn", tmp_path / "whole", steps)
     torch.testing.assert_close(resumed.weights, unbroken.weights)
     assert [row["step"] for row in log_of(run) if row["stage"] == "classifier"] == [1, 2]
+
+
+def test_a_run_under_muon_resumes_to_the_weights_of_an_unbroken_one(train, tmp_path):
+    steady = "schedule.optimiser=muon", "schedule.decay_share=0", "schedule.final_share=0"
+    train("camfrn-rt", tmp_path / "halted", *steady, "schedule.steps=2")
+    resumed, unbroken = (train("camfrn-rt", tmp_path / run, *steady) for run in ("halted", "whole"))
+    torch.testing.assert_close(resumed.weights, unbroken.weights)
 
 
 def test_a_nan_loss_stops_with_the_last_checkpoint_intact(train, tmp_path, monkeypatch):

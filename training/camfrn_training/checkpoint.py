@@ -33,9 +33,13 @@ def save_checkpoint(checkpoint: Checkpoint, run: Path) -> None:
         os.fsync(file.fileno())
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
+def file_of(path: Path) -> Path:
     """`path` is a run's folder or a checkpoint file."""
-    path = path / FILE_NAME if path.is_dir() else path
+    return path / FILE_NAME if path.is_dir() else path
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    path = file_of(path)
     try:
         fields = torch.load(path, map_location="cpu", weights_only=True)
         if (version := fields.pop("format_version")) > FORMAT_VERSION:

@@ -32,7 +32,9 @@ class DepthwiseFunction(torch.autograd.Function):
         maps = features.permute(2, 3, 0, 1).flatten(2).contiguous()[None].permute(0, 3, 1, 2)
         kernels = gradient.flatten(0, 1)[:, None]
         each = functional.conv2d(maps, kernels, None, 1, size // 2, stride, len(kernels))
-        return of_features, each[0, :, :size, :size].reshape(-1, *weight.shape).sum(0), None
+        of_weight = each[0, :, :size, :size].reshape(-1, *weight.shape).sum(0)
+        # Distributed training wants a gradient laid out as its weight is.
+        return of_features, torch.empty_like(weight).copy_(of_weight), None
 
 
 class Depthwise(nn.Conv2d):

@@ -52,7 +52,7 @@ def nearest_exact(frames: Any, output_size: Any, scale_factors: Any = None) -> A
 
 
 def resize_interleaved(frames: Any, height: Any, width: Any) -> Any:
-    sizes = sizes_of(1, height, width, op.Shape(frames, start=3))
+    sizes = sizes_of(op.Shape(frames, end=1), height, width, op.Shape(frames, start=3))
     return op.Resize(frames, sizes=sizes, mode="linear")
 
 

@@ -34,15 +34,16 @@ def load_parent(name: str) -> Parent:
         raise TrainingError(f"{name} cannot be fine-tuned: {explain(error)}") from error
 
 
-def inherited(recipe: Recipe, parent: Parent) -> Recipe:
+def inherited(recipe: Recipe, parent: Recipe) -> Recipe:
     """Add the parent's licences and, unless only parts are taken, its network and classes."""
-    if recipe.task != parent.recipe.task:
-        raise TrainingError(f"{parent.recipe.name} is not a model of the task {recipe.task}")
-    terms = dict.fromkeys(filter(None, [parent.recipe.licence, recipe.licence]))
+    if recipe.task != parent.task:
+        raise TrainingError(f"{parent.name} is not a model of the task {recipe.task}")
+    own_terms = "" if recipe.licence in parent.licence else recipe.licence
     child = recipe.model_copy(deep=True)
-    child.licence, child.credits = " ".join(terms), parent.recipe.all_credits() | recipe.credits
+    child.licence = f"{parent.licence} {own_terms}".strip()
+    child.credits = parent.all_credits() | recipe.credits
     if not (recipe.start_from and recipe.start_from.parts):
         # Its encoder's first weights would only be replaced.
-        child.network = parent.recipe.network | {"pretrained": False} | recipe.network
-        child.data.classes = recipe.data.classes or parent.recipe.data.classes
+        child.network = parent.network | {"pretrained": False} | recipe.network
+        child.data.classes = recipe.data.classes or parent.data.classes
     return child

@@ -81,6 +81,8 @@ class Data(Section):
     paste: Share = 0
     # How often a crop keeps the camera's own exposure and colour.
     ungraded: Share = 0
+    # How often a daylit crop is darkened, as if against the light.
+    backlit: Share = 0
     # A timm vision transformer to learn from.
     teacher: str | None = None
     # Multiplies every source's `heights`.
@@ -99,6 +101,7 @@ class Schedule(Section):
 
     steps: PositiveInt
     batch: PositiveInt = 8
+    optimiser: Literal["adamw", "muon"] = "adamw"
     learning_rate: PositiveFloat = 2e-3
     weight_decay: NonNegativeFloat = 0.02
     warmup: NonNegativeInt = 150

@@ -10,20 +10,12 @@ from camfrn_ros.errors import TrainingError, explain
 from camfrn_training.checkpoint import FILE_NAME, Checkpoint, load_checkpoint
 from camfrn_training.data.gather import gather
 from camfrn_training.parent import Parent, inherited, load_parent
-from camfrn_training.recipe import Recipe, Schedule
+from camfrn_training.precision import choose_precision
+from camfrn_training.recipe import Recipe
 from camfrn_training.tasks import build_task
 from camfrn_training.tasks.base import Task
 from camfrn_training.trainer import Trainer
 from camfrn_training.validation import Validation
-
-
-def choose_precision(schedule: Schedule) -> str:
-    if schedule.precision != "auto":
-        return schedule.precision
-    if torch.cuda.is_available():
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    # Emulated bf16 is far slower than FP32.
-    return "bf16" if torch.cpu._is_avx512_bf16_supported() else "no"
 
 
 def start_accelerator(recipe: Recipe) -> Accelerator:
@@ -84,10 +76,9 @@ def train(recipe: Recipe, root: Path, run: Path, accelerator: Accelerator) -> Ch
     """Train into the folder `run`, going on from its checkpoint if it has one."""
     parent = load_parent(recipe.start_from.path) if recipe.start_from else None
     last = load_checkpoint(run) if (run / FILE_NAME).exists() else None
-    if parent and last:
-        # A later release may ship another network under the parent's name.
-        parent.recipe.network = last.recipe.network
-    recipe = inherited(recipe, parent) if parent else recipe
+    if parent:
+        # A later release may ship another model under the parent's name.
+        recipe = inherited(recipe, (last or parent).recipe)
     if last:
         check_resumable(recipe, last, run)
     root = gathered(recipe, parent, root, run, accelerator)

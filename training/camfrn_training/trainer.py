@@ -18,6 +18,8 @@ from camfrn_ros.imaging.files import write_png
 from camfrn_training.checkpoint import Checkpoint, save_checkpoint
 from camfrn_training.data.samples import TrainingSamples
 from camfrn_training.depthwise import speed_up_depthwise
+from camfrn_training.networks.layers import fix_norms
+from camfrn_training.optimiser import build_optimiser
 from camfrn_training.recipe import Recipe, Schedule
 from camfrn_training.tasks.base import Batch, Task
 from camfrn_training.validation import Validation
@@ -94,12 +96,7 @@ class Trainer:
         self.task, self.averaged = task, copy.deepcopy(task).requires_grad_(False)
         if self.accelerator.device.type == "cpu":
             speed_up_depthwise(task)
-        optimiser = torch.optim.AdamW(
-            task.enter(self.stage, schedule.learning_rate),
-            schedule.learning_rate,
-            weight_decay=schedule.weight_decay,
-            fused=True,
-        )
+        optimiser = build_optimiser(task.enter(self.stage, schedule.learning_rate), schedule)
         self.full_rates = [group["lr"] for group in optimiser.param_groups]
         if last and resumed:
             self.step, self.scores = last.step, last.scores
@@ -134,9 +131,7 @@ class Trainer:
         for group, rate in zip(self.optimiser.param_groups, self.full_rates, strict=True):
             group["lr"] = rate * rate_factor(self.schedule, self.step)
         if self.step >= self.schedule.final_from:
-            for module in self.task.modules():
-                if isinstance(module, torch.nn.BatchNorm2d):
-                    module.eval()
+            fix_norms(self.task)
         losses = self.model(batch)
         loss: Any = sum(losses.values())
         if not torch.isfinite(accelerator.reduce(loss.detach())):
@@ -146,7 +141,8 @@ class Trainer:
         accelerator.backward(loss)
         if self.schedule.max_gradient_norm:
             accelerator.clip_grad_norm_(self.task.parameters(), self.schedule.max_gradient_norm)
-        self.optimiser.step()
+        with accelerator.autocast():
+            self.optimiser.step()
         self.optimiser.zero_grad()
         self.step, self.scores = self.step + 1, {}
         self.update_average()

@@ -9,6 +9,10 @@ licence: >-
 network:
   encoder: mobilenetv4_conv_small.e2400_r224_in1k
   frozen: [conv_stem, bn1]
+  fixed_norms: true
+  equalise: true
+  work_height: 416
+  max_work_width: 1216
   restorer_widths: [48, 32]
   unveil: true
   curve: true
@@ -17,16 +21,20 @@ losses:
   restoration: 3.5
   harm: 1
   lights: 0.4
+  encoder_share: 0.05
 
 data:
   teacher: vit_small_patch14_reg4_dinov2.lvd142m
   paste: 0.5
   ungraded: 0.45
+  backlit: 0.15
+  final_crop: [416, 544]
   train:
     - &camvid
       layout: camvid
       path: camvid
       weight: 0.52
+      heights: [310, 600]
       teacher_rows: 28
       credit: CamVid, Brostow et al.; SegNet's copy
       licence: CC BY-NC 4.0
@@ -37,13 +45,13 @@ data:
     - layout: kitti
       path: kitti
       weight: 0.13
-      heights: [280, 440]
+      heights: [300, 520]
       credit: KITTI 2015 semantics, Geiger, Alhaija et al.
       licence: CC BY-NC-SA 3.0 (not checked at the source)
     - layout: idd_lite
       path: idd_lite
       weight: 0.18
-      heights: [256, 360]
+      heights: [256, 400]
       regrade: 1.4
       credit: IDD Lite, Varma et al.
       licence: non-commercial (not checked at the source)
@@ -60,10 +68,14 @@ data:
   validation:
     <<: *camvid
     split: val
-  mix: {clean: 0.22, sun: 0.52, night: 0.11, haze: 0.15}
+  mix: {clean: 0.21, sun: 0.52, night: 0.1, haze: 0.17}
 
 schedule:
-  steps: 16500
-  ema: 0.998
-  final_share: 0.1
+  steps: 13000
+  batch: 12
+  optimiser: muon
+  learning_rate: 4.0e-3
+  weight_decay: 0.03
+  ema: 0.997
+  final_share: 0.07
   validate_every: 2000

@@ -17,13 +17,14 @@ data:
     - &own
       layout: folder
       path: train
-      heights: [320, 440]
+      heights: [380, 520]
       regrade: 0.6
       credit: the user's own frames
       licence: the user's own terms
   validation:
     <<: *own
     path: validation
+  final_crop: [416, 544]
   mix: {clean: 0.3, sun: 0.5, night: 0.07, haze: 0.13}
 
 # The batch norms stay fixed throughout, as a few frames would mislead them.

@@ -8,12 +8,16 @@ start_from: null
 # `true` starts the encoder from ImageNet: far more accurate, but bound by ImageNet's terms.
 network:
   pretrained: false
+  equalise: true
+  work_height: 416
+  max_work_width: 1216
   restorer_widths: [48, 32]
   unveil: true
   curve: true
 
 losses:
   distillation: 0
+  encoder_share: 1
 
 data:
   gather: {frames: 20000}
@@ -21,7 +25,8 @@ data:
 schedule:
   steps: 60000
   batch: 8
-  learning_rate: 2.0e-3
+  optimiser: muon
+  learning_rate: 4.0e-3
   warmup: 150
   final_share: 0.12
   validate_every: 1000

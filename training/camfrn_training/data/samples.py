@@ -27,6 +27,7 @@ Key = TypeVar("Key")
 CACHED_SCENES = 2500
 CACHED_HEIGHT = 720
 VISIBLE_BELOW = 36  # dB
+DAYLIT = 80  # the mean grey level
 
 
 class Sample(NamedTuple):
@@ -146,6 +147,8 @@ class TrainingSamples(Dataset[Sample]):
         # Some clean frames are dark too, or darkness itself would mean flare.
         if sky.any() and rng.random() < {"night": 0.8, "clean": 0.1}.get(kind, 0):
             rgb = camera.nightfall(rng, rgb, sky)
+        elif rng.random() < self.data.backlit and rgb.mean() > DAYLIT:
+            rgb = camera.backlight(rng, rgb)
         if kind in ("clean", "night") and rng.random() < 0.25:
             rgb = add_lamps(rng, rgb)
         if rng.random() < 0.25:

@@ -26,6 +26,7 @@ from camfrn_training.data.layouts import Entry, Scene
 from camfrn_training.losses.segmentation import SMALL_THINGS_FIRST, SegmentationLoss
 from camfrn_training.networks.deployed import to_floats
 from camfrn_training.networks.layers import normalised
+from camfrn_training.precision import has_bf16
 
 FEATURES = 64
 TOKENS_PER_FRAME = 128
@@ -53,24 +54,25 @@ class Teacher:
         key = f"{self.name} {self.rows[entry]} ".encode() + entry.image.read_bytes()
         return self.folder / f"{hashlib.sha256(key).hexdigest()}.npy"
 
-    def tokens(self, entry: Entry) -> Tensor:
+    def tokens(self, entry: Entry, scene: Scene) -> Tensor:
         """[rows, columns, channels]"""
         if not (path := self.file(entry)).exists():
             with replacing(path) as scratch, scratch.open("wb") as file:
-                np.save(file, describe(self.name, entry.load().rgb, self.rows[entry]).numpy())
+                np.save(file, describe(self.name, scene.rgb, self.rows[entry]).numpy())
         return torch.from_numpy(np.load(path)).float()
 
     def draw(self, entry: Entry) -> tuple[Tensor, Tensor]:
         """Some of a frame's patches, and their labels."""
-        tokens = self.tokens(entry)
+        scene = entry.load()
+        tokens = self.tokens(entry, scene)
         size = tokens.shape[1], tokens.shape[0]
-        labels = cv2.resize(entry.load().labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        labels = cv2.resize(scene.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
         some = torch.randperm(labels.size)[:TOKENS_PER_FRAME]
         return tokens.flatten(0, 1)[some], torch.from_numpy(labels).flatten()[some]
 
     @torch.no_grad()
     def teach(self, entry: Entry, scene: Scene) -> Scene:
-        tokens, labels = self.tokens(entry) - self.centre, scene.labels.copy()
+        tokens, labels = self.tokens(entry, scene) - self.centre, scene.labels.copy()
         logits = self.probe(tokens).numpy()
         for label, classes in enumerate(self.label_set.coarse, self.label_set.void + 1):
             if (coarse := scene.labels == label).any():
@@ -87,7 +89,8 @@ def load_model(name: str) -> nn.Module:
         model = timm.create_model(name, pretrained=True, dynamic_img_size=True)
     except (OSError, RuntimeError, TypeError) as error:
         raise TrainingError(f"cannot load {name} as a vision transformer: {error}") from error
-    return model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return model.eval().to(device, torch.bfloat16 if has_bf16() else torch.float32)
 
 
 @torch.no_grad()

@@ -11,17 +11,21 @@ EDGE_EPSILON = 1e-3
 MARGIN = 0.05
 
 
+def frames_rms(error: Tensor) -> Tensor:
+    """The mean of each frame's root mean square, so that no one frame drowns the rest."""
+    return (error.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()
+
+
 def restoration_loss(restored: Tensor, target: Tensor) -> Tensor:
-    """Each frame's mean absolute plus root mean square error, so no one frame drowns the rest."""
+    """The mean absolute plus the root mean square error."""
     # A clipped target says only that the scene was at least that bright.
     error = torch.where(target < 1, restored, restored.clamp(max=1)) - target
-    return error.abs().mean() + (error.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()
+    return error.abs().mean() + frames_rms(error)
 
 
 def harm_loss(restored: Tensor, image: Tensor, target: Tensor) -> Tensor:
     """Each frame's root mean square of how much further from the target its pixels were moved."""
-    harm = ((restored.clamp(max=1) - target).abs() - (image - target).abs()).relu()
-    return (harm.square().mean((1, 2, 3)) + 1e-6).sqrt().mean()
+    return frames_rms(((restored.clamp(max=1) - target).abs() - (image - target).abs()).relu())
 
 
 def lights_loss(restored: Tensor, target: Tensor) -> Tensor:

@@ -43,12 +43,12 @@ class SegmentationLoss(nn.Module):
         """Take [N, C, H, W] and [N, H, W]. Void pixels count for nothing."""
         probability = logits.float().softmax(1).permute(0, 2, 3, 1).flatten(0, 2)
         labels = labels.flatten().long()
-        allowed = functional.embedding(labels, self.allowed)
-        hits, weights = probability * allowed, self.weights[labels]
-        entropy = -((hits.sum(1) + 1e-8).log() * weights).sum() / weights.sum().clamp(min=1)
+        hits = (probability * functional.embedding(labels, self.allowed)).sum(1)
+        weights = self.weights[labels]
+        entropy = -((hits + 1e-8).log() * weights).sum() / weights.sum().clamp(min=1)
 
-        exact = (labels < self.void)[:, None]
-        area = (allowed * exact).sum(0)
-        dice = 2 * (hits * exact).sum(0) / ((probability * exact).sum(0) + area + 1)
+        area = labels.bincount(minlength=self.void)[: self.void]
+        overlap = hits.new_zeros(len(self.allowed)).index_add(0, labels, hits)[: self.void]
+        dice = 2 * overlap / ((labels < self.void).float() @ probability + area + 1)
         present = area > 0
         return entropy, ((1 - dice) * present).sum() / present.sum().clamp(min=1)

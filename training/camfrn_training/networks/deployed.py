@@ -80,8 +80,9 @@ def at_work_size(levels: Tensor, height: int, step: int, widest: int) -> Tensor:
     rows, columns = levels.shape[1:3]
     cells: Any = (2 * columns * height + rows * step) // (2 * rows * step)
     cells = torch.sym_min(torch.sym_max(cells, NARROWEST // step), widest // step)
-    planes = with_rows(levels, height).permute(0, 3, 1, 2)
-    return functional.interpolate(planes, (height, cells * step), mode="bilinear") / WHITE
+    # Each turn of the axes brings the next one to where the rows were.
+    turned = with_rows(levels, height).permute(0, 2, 3, 1)
+    return with_rows(turned, cells * step).permute(0, 2, 3, 1) / WHITE
 
 
 def to_labels(logits: Tensor, work: Tensor, frame: Tensor) -> Tensor:
@@ -99,9 +100,3 @@ def to_confidence(logits: Tensor, light: Tensor, frame: Tensor) -> Tensor:
     # A sensor that is saturated in all three channels saw nothing there.
     seen = ((1 - light.amin(1, keepdim=True)) * 32 + 0.25).clamp(max=1)
     return to_map(logits.softmax(1).amax(1, keepdim=True) * seen, frame)
-
-
-def opening(probability: Tensor, gate: tuple[float, float]) -> Tensor:
-    """How much of a correction to apply: none for a frame that looks clean, so it is kept."""
-    low, high = gate
-    return ((probability - low) / (high - low)).clamp(0, 1)

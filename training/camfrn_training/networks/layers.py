@@ -4,6 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+# Of ImageNet's pixels, in 0 to 1.
+MEAN, DEVIATION = 0.45, 0.225
+
 
 def conv(inputs: int, outputs: int, size: int = 1, *, groups: int = 1) -> nn.Sequential:
     return nn.Sequential(
@@ -22,6 +25,13 @@ def plain(inputs: int, outputs: int, size: int = 1) -> nn.Sequential:
 
 def separable(inputs: int, outputs: int, size: int) -> nn.Sequential:
     return nn.Sequential(conv(inputs, inputs, size, groups=inputs), conv(inputs, outputs))
+
+
+def fix_norms(model: nn.Module) -> None:
+    """Have the batch norms use their stored statistics, and keep them."""
+    for layer in model.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.eval()
 
 
 def exactly(layer: nn.Module, features: Tensor) -> Tensor:
@@ -47,9 +57,14 @@ def enlarge(maps: Tensor, like: Tensor) -> Tensor:
     return functional.interpolate(maps, size=like.shape[2:], mode="bilinear")
 
 
+def ramp(values: Tensor, low: float, high: float) -> Tensor:
+    """0 up to `low`, and 1 from `high`."""
+    return ((values - low) / (high - low)).clamp(0, 1)
+
+
 def normalised(image: Tensor) -> Tensor:
     """0 to 1, as ImageNet's encoders expect it."""
-    return (image - 0.45) / 0.225
+    return (image - MEAN) / DEVIATION
 
 
 class ChannelAttention(nn.Module):

@@ -64,5 +64,5 @@ def every_other_pixel(*frames: Tensor) -> list[Tensor]:
 
     The phase is random, or the maps would learn a shift of half a pixel.
     """
-    odd = torch.rand((), device=frames[0].device) < 0.5
-    return [torch.where(odd, each[..., 1::2, 1::2], each[..., ::2, ::2]) for each in frames]
+    first = int(torch.randint(2, ()))
+    return [each[..., first::2, first::2] for each in frames]

@@ -13,7 +13,7 @@ from camfrn_training.data.teacher import FEATURES
 from camfrn_training.losses.pixels import harm_loss, lights_loss, restoration_loss
 from camfrn_training.losses.segmentation import SMALL_THINGS_FIRST, ClassWeights, SegmentationLoss
 from camfrn_training.networks.deployed import Deployed, to_floats
-from camfrn_training.networks.layers import average, enlarge
+from camfrn_training.networks.layers import average, enlarge, fix_norms
 from camfrn_training.networks.realtime.deployed import DeployedRealtime
 from camfrn_training.networks.realtime.network import Estimate, RealtimeNetwork
 from camfrn_training.networks.realtime.options import STRIDE, RealtimeOptions
@@ -21,9 +21,6 @@ from camfrn_training.networks.realtime.physics import unflared
 from camfrn_training.parent import Parent
 from camfrn_training.recipe import Recipe, Section
 from camfrn_training.tasks.base import Batch, Task, every_other_pixel
-
-# The pretrained encoder learns more slowly than the new layers.
-ENCODER_RATE = 0.35
 
 
 class RealtimeLosses(Section):
@@ -46,6 +43,8 @@ class RealtimeLosses(Section):
     # Holds the segmentation of unlabelled frames to that of the network that training starts from.
     distillation: NonNegativeFloat = 0
     class_weights: ClassWeights = SMALL_THINGS_FIRST
+    # Of the learning rate. With too much, the encoder forgets what ImageNet taught it.
+    encoder_share: NonNegativeFloat = 0.35
 
 
 class RealtimeTask(Task):
@@ -124,15 +123,17 @@ class RealtimeTask(Task):
         return losses
 
     def enter(self, stage: str, rate: float) -> list[dict[str, Any]]:
-        layers = dict(self.network.encoder.named_modules())
-        for name in self.network.options.frozen:
+        options, layers = self.network.options, dict(self.network.encoder.named_modules())
+        if options.fixed_norms:
+            fix_norms(self.network.encoder)
+        for name in options.frozen:
             if name not in layers:
                 raise TrainingError(f"network.frozen names {name}, a layer that the encoder lacks")
             layers[name].requires_grad_(False).eval()
         encoder = list(self.network.encoder.parameters())
         apart = ("network.encoder", "teacher")
         heads = [p for name, p in self.named_parameters() if not name.startswith(apart)]
-        return [{"params": heads}, {"params": encoder, "lr": rate * ENCODER_RATE}]
+        return [{"params": heads}, {"params": encoder, "lr": rate * self.weights.encoder_share}]
 
     def deploy(self) -> Deployed:
         return DeployedRealtime(self.network)

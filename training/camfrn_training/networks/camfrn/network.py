@@ -7,7 +7,7 @@ from camfrn_training.networks.camfrn import classifier
 from camfrn_training.networks.camfrn.generator import Generated, Generator
 from camfrn_training.networks.camfrn.options import CamfrnOptions
 from camfrn_training.networks.camfrn.segmenter import Segmenter
-from camfrn_training.networks.layers import enlarge
+from camfrn_training.networks.layers import enlarge, ramp
 
 
 class CamfrnNetwork(nn.Module):
@@ -29,7 +29,7 @@ class CamfrnNetwork(nn.Module):
 
     def restore(self, frame: Tensor, work: Tensor, evidence: Tensor, white: float = 1) -> Tensor:
         """Apply what the generator makes of `work` to `frame`, unless that looks clean."""
-        opening = deployed.opening(classifier.flare_probability(evidence), self.options.gate)
+        opening = ramp(classifier.flare_probability(evidence), *self.options.gate)
         residual = self.generate(work, evidence)[0].residual * (opening * white)
         return (frame + enlarge(residual, frame)).clamp(0, white)
 

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from camfrn_training.networks.deployed import WHITE, spread
-from camfrn_training.networks.layers import enlarge
+from camfrn_training.networks.layers import enlarge, ramp
 from camfrn_training.networks.realtime.physics import CLIPPED_FLOOR, DARKEST, Physics, unflared
 
 CORE_CELLS = 5
@@ -25,8 +25,10 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, image: Tensor) -> "Cells":
-        darkest, brightest = -functional.max_pool2d(-image, 4), functional.max_pool2d(image, 4)
-        return cls(functional.avg_pool2d(image, 4), darkest, brightest)
+        # Reducing rows and then columns is quicker than pooling, in PyTorch and in ONNX Runtime.
+        rows = image.unflatten(2, (-1, 4))
+        reductions = torch.mean, torch.amin, torch.amax
+        return cls(*(each(each(rows, 3).unflatten(3, (-1, 4)), 4) for each in reductions))
 
 
 class Trim(NamedTuple):
@@ -60,10 +62,6 @@ class Curve(NamedTuple):
         slope, offset = spread(self.slope, *size), spread(self.offset * WHITE**2, *size)
         light = (levels * levels * slope + offset).clamp(0, WHITE**2)
         return (light.sqrt() + 0.5).to(torch.uint8)
-
-
-def ramp(values: Tensor, low: float, high: float) -> Tensor:
-    return ((values - low) / (high - low)).clamp(0, 1)
 
 
 def centres(white: Tensor) -> Tensor:

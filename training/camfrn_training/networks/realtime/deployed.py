@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from camfrn_training.networks import deployed
-from camfrn_training.networks.layers import average
+from camfrn_training.networks.layers import average, ramp
 from camfrn_training.networks.realtime.network import RealtimeNetwork
 from camfrn_training.networks.realtime.options import STRIDE
 
@@ -27,7 +27,7 @@ class DeployedRealtime(deployed.Deployed):
         work = deployed.at_work_size(levels, options.work_height, STRIDE, options.max_work_width)
         estimate = self.network(work)
         probability = average(estimate.attention).sigmoid()
-        opening = deployed.opening(probability.sum(1, keepdim=True), options.gate)
+        opening = ramp(probability.sum(1, keepdim=True), *options.gate)
         share = (
             estimate.flare.mean(1, True) * opening / (estimate.mean.square().mean(1, True) + DARK)
         )

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from camfrn_training.networks.encoder import build_encoder
 from camfrn_training.networks.layers import average, conv, double, normalised, plain, separable
+from camfrn_training.networks.realtime.contrast import equalised
 from camfrn_training.networks.realtime.curve import Cells, Curve, curve_of
 from camfrn_training.networks.realtime.levels import Levels
 from camfrn_training.networks.realtime.options import RealtimeOptions
@@ -86,7 +87,8 @@ class RealtimeNetwork(nn.Module):
             unveiled = Levels.of(unflared(mean, veil), unflared(darkest, veil))
             both = Levels(*(torch.cat(pair, 1) for pair in zip(levels, unveiled, strict=True)))
 
-        in4, in8, in16, in32 = self.encoder(normalised(image))
+        seen = equalised(image, cells) if self.options.equalise else normalised(image)
+        in4, in8, in16, in32 = self.encoder(seen)
         light = self.light(levels.at32)
         extremes = levels.at32.amax((2, 3), keepdim=True)
         scene = self.scene(torch.cat([average(in32), average(light), extremes], 1))

@@ -15,6 +15,10 @@ class RealtimeOptions(Section):
     pretrained: bool = True
     # Layers of the encoder that do not learn. The first ones have the dearest gradients.
     frozen: list[str] = []
+    # Whether the encoder's batch norms keep their pretrained statistics.
+    fixed_norms: bool = False
+    # Whether the encoder sees the frame with its local contrast evened out.
+    equalise: bool = False
     # Channels of the segmenter at strides 16, 8 and 4, and of the restorer at 8 and 4.
     widths: tuple[int, int, int] = (96, 64, 32)
     restorer_widths: tuple[int, int] = (32, 16)

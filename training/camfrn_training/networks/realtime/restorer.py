@@ -11,6 +11,7 @@ from camfrn_training.networks.realtime.physics import Physics
 
 MAX_GAIN = 8.0
 MAX_SHIFT = 0.3
+PHYSICS_MAPS, TRIM_MAPS = 4, 5
 
 
 def strength(logits: Tensor) -> Tensor:
@@ -24,9 +25,8 @@ class Restorer(nn.Module):
     def __init__(self, options: RealtimeOptions, in32: int, in16: int, in8: int, in4: int) -> None:
         super().__init__()
         wide, narrow = options.restorer_widths
-        self.trims = options.curve
         # The unveiled frame's levels join the camera's.
-        levels, maps = 12 if options.unveil else 6, 9 if options.curve else 4
+        levels, maps = 12 if options.unveil else 6, PHYSICS_MAPS + TRIM_MAPS * options.curve
         self.from32, self.from16 = nn.Conv2d(in32, wide, 1), nn.Conv2d(in16, wide, 1)
         self.mix16 = plain(wide, wide, 3)
         self.from8, self.levels8 = nn.Conv2d(in8, wide, 1), plain(levels, wide, 3)
@@ -54,8 +54,8 @@ class Restorer(nn.Module):
         # The offset starts training under a pale sky.
         airlight = (exactly(self.airlight, average(in32)) / 2 + 1.5).sigmoid()
         physics = Physics(flare, gain, airlight)
-        if not self.trims:
+        if maps.shape[1] == PHYSICS_MAPS:
             return physics, None
-        kept, shift, contrast = maps[:, 4:].split([1, 3, 1], 1)
+        kept, shift, contrast = maps[:, PHYSICS_MAPS:].split([1, 3, 1], 1)
         contrast = 0.2 + 1.6 * (contrast / 2).sigmoid()
         return physics, Trim(kept.sigmoid(), MAX_SHIFT * (shift / 2).tanh(), contrast)
