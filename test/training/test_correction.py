@@ -75,6 +75,12 @@ def test_under_a_curve_a_pale_spot_beside_white_is_not_kept_as_a_lamp():
     assert corrected([255, 190, 190], 0.9, curve=True, around=[255, 255, 255])[0] < 200
 
 
+@pytest.mark.parametrize(("flare", "haze", "gain"), [(0, 0, 1.05), (0.25, 0, 1.55), (0, 1, 3)])
+def test_strong_dehazing_needs_haze_or_flare(flare, haze, gain):
+    physics = Physics(cells(3, flare), cells(1, 3), torch.ones(1, 3, 1, 1))
+    torch.testing.assert_close(physics.bounded(cells(3, 0.7), haze).gain, cells(1, gain))
+
+
 def test_a_closed_gate_keeps_every_level():
     torch.manual_seed(0)
     levels = torch.randint(256, (1, 37, 53, 3)).float()

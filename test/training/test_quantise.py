@@ -6,7 +6,6 @@ import pytest
 from camfrn_ros.inference.bundle import INT8_FILE, load_bundle
 from camfrn_ros.inference.cpu import has_vnni
 from camfrn_training import export
-from camfrn_training.networks.realtime.deployed import DeployedRealtime
 from camfrn_training.quantise import quantised
 
 pytestmark = pytest.mark.skipif(not has_vnni(), reason="this CPU has no VNNI")
@@ -19,7 +18,7 @@ def folder(pipeline, tmp_path):
 
 
 def test_a_faithful_int8_graph_joins_the_bundle(folder, glare):
-    export.add_int8(folder, DeployedRealtime.int8_layers, [glare.flared, glare.target])
+    export.add_int8(folder, r"network\.merge", [glare.flared, glare.target])
     assert "QuantizeLinear" in {node.op_type for node in load_bundle(folder).int8_graph.graph.node}
 
 

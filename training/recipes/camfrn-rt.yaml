@@ -71,11 +71,12 @@ data:
   mix: {clean: 0.21, sun: 0.52, night: 0.1, haze: 0.17}
 
 schedule:
-  steps: 13000
+  steps: 9000
+  decay_share: 0.5
   batch: 12
   optimiser: muon
   learning_rate: 4.0e-3
   weight_decay: 0.03
   ema: 0.997
-  final_share: 0.07
+  final_share: 0.04
   validate_every: 2000

@@ -14,6 +14,7 @@ network:
   restorer_widths: [48, 32]
   unveil: true
   curve: true
+  bounded: true
 
 losses:
   distillation: 0

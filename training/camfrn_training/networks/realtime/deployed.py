@@ -6,19 +6,18 @@ from camfrn_training.networks import deployed
 from camfrn_training.networks.layers import average, ramp
 from camfrn_training.networks.realtime.network import RealtimeNetwork
 from camfrn_training.networks.realtime.options import STRIDE
-
-# Keeps the flare's share of a black pixel's light finite.
-DARK = 0.01
+from camfrn_training.networks.realtime.physics import flare_share
 
 
 class DeployedRealtime(deployed.Deployed):
     outputs = ("restored", "labels", "flare_score", "confidence", "flare_map")
-    # The encoder's earlier stages hold the faint contrast under a veil, and 8 bits would lose it.
-    int8_layers = r"network\.(encoder\.blocks\.3|local|merge|restorer\.(from|mix|narrow|levels))"
 
     def __init__(self, network: RealtimeNetwork) -> None:
         super().__init__()
         self.network = network
+        # In the earlier stages, 8 bits would lose the contrast under a veil unless it is amplified.
+        blocks = r"encoder\.blocks" if network.options.equalise else r"encoder\.blocks\.3"
+        self.int8_layers = rf"network\.({blocks}|local|merge|restorer\.(from|mix|narrow|levels))"
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
@@ -28,13 +27,10 @@ class DeployedRealtime(deployed.Deployed):
         estimate = self.network(work)
         probability = average(estimate.attention).sigmoid()
         opening = ramp(probability.sum(1, keepdim=True), *options.gate)
-        share = (
-            estimate.flare.mean(1, True) * opening / (estimate.mean.square().mean(1, True) + DARK)
-        )
         return (
             estimate.correction.faded(opening).restore_frame(levels),
             deployed.to_labels(estimate.logits, work, frame),
             probability[:, 0, 0, 0],
             deployed.to_confidence(estimate.logits, estimate.mean, frame),
-            deployed.to_map(share, frame),
+            deployed.to_map(flare_share(estimate.flare, estimate.mean) * opening, frame),
         )

@@ -6,7 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from camfrn_training.networks.encoder import build_encoder
-from camfrn_training.networks.layers import average, conv, double, normalised, plain, separable
+from camfrn_training.networks.layers import (
+    average,
+    conv,
+    double,
+    normalised,
+    plain,
+    ramp,
+    separable,
+)
 from camfrn_training.networks.realtime.contrast import equalised
 from camfrn_training.networks.realtime.curve import Cells, Curve, curve_of
 from camfrn_training.networks.realtime.levels import Levels
@@ -20,6 +28,8 @@ CONTEXT = 128
 ATTENTION_GAIN = 4.0
 # The restorer sees the rough estimate subtracted short of whole, as black would tell it nothing.
 UNVEILED_SHARE = 0.9
+# As the probability of haze crosses this range, dehazing is freed from its bound.
+HAZE_SEEN = 0.05, 0.3
 
 
 class Estimate(NamedTuple):
@@ -100,5 +110,8 @@ class RealtimeNetwork(nn.Module):
         out16 = self.merge16(context, in16)
         logits = self.classes(self.merge4(self.merge8(out16, in8), in4))
         physics, trim = self.restorer(both, rough, context, out16, in8, in4)
+        if self.options.bounded:
+            haze = average(attention[:, 1:].detach().float()).sigmoid()
+            physics = physics.bounded(mean, ramp(haze, *HAZE_SEEN))
         correction = curve_of(physics, trim, cells) if trim else physics
         return Estimate(logits, out16, attention, mean, rough_flare, physics.flare, correction)

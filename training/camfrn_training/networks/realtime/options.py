@@ -30,6 +30,8 @@ class RealtimeOptions(Section):
     unveil: bool = False
     # Whether the physics becomes a tone curve for each cell, which the restorer may trim.
     curve: bool = False
+    # Whether strong dehazing needs the classifier to see haze.
+    bounded: bool = False
     work_height: int = Field(352, multiple_of=STRIDE, gt=0)
     max_work_width: int = Field(1024, multiple_of=STRIDE, ge=128)
     # A correction fades in as the probability of flare or haze crosses this range.

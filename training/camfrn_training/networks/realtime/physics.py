@@ -17,6 +17,15 @@ CLIPPED_SLOPE = 5.0
 CHROMA_GAIN = 1.2
 # Keeps the gradient of the square root finite. Its root is under half a grey level.
 DARKEST = 2e-6
+# Keeps the flare's share of a black pixel's light finite.
+DARK = 0.01
+# The gain that any cell may have.
+FREE_GAIN = 1.05
+
+
+def flare_share(flare: Tensor, levels: Tensor) -> Tensor:
+    """How much of each cell's light is flare."""
+    return flare.mean(1, True) / (levels.square().mean(1, True) + DARK)
 
 
 def unflared(levels: Tensor, flare: Tensor) -> Tensor:
@@ -33,6 +42,11 @@ class Physics(NamedTuple):
 
     def faded(self, share: Tensor) -> "Physics":
         return Physics(self.flare * share, 1 + (self.gain - 1) * share, self.airlight)
+
+    def bounded(self, levels: Tensor, haze: Tensor) -> "Physics":
+        """Where `haze` is 0, allow gain only as far as there is flare: it would stain a wall."""
+        modest = self.gain.minimum(FREE_GAIN + flare_share(self.flare, levels))
+        return self._replace(gain=modest + (self.gain - modest) * haze)
 
     def restore(self, image: Tensor) -> Tensor:
         """Undo flare and then haze, on [N, 3, H, W] in 0 to 1. The result is not clipped."""
