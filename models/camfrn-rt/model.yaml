@@ -1,7 +1,7 @@
 format_version: 1
 name: camfrn-rt
-sha256: f306f2a83b79b0c07d42a2e54df33fc656382098b25a0ccf1a6838c5db7ccf6d
-int8_sha256: e22b84b9eacf6867497b7f57379efdc5a411a3ead662d6cba4a01b42d394d73b
+sha256: ff376f5c47f8fd5588c82e205a7b6d9e6b1cbdf48ab569f459109c62b7428797
+int8_sha256: 35149806d4d8dd6789d58b75ce781ba3252ce5a31566aeccd13b177b6fe19b9f
 classes: [sky, building, pole, road, pavement, tree, sign, fence, car, pedestrian,
   bicyclist]
 palette:
@@ -28,73 +28,61 @@ training_data:
 - {credit: 'IDD Lite, Varma et al.', licence: non-commercial (not checked at the source)}
 - {credit: night pairs from lanpokn/my_flare7Kpp, licence: 'S-Lab 1.0, non-commercial'}
 scores:
-  CamVid test, sun: {psnr: 26.948, ssim: 0.915, miou: 55.365}
-  CamVid test, clean: {psnr: 50.0, ssim: 1.0, miou: 62.118}
-  CamVid test, haze: {psnr: 26.103, ssim: 0.947, miou: 62.682}
-  KITTI test, clean: {psnr: 50.0, ssim: 1.0, miou: 56.239}
-  KITTI test, sun: {psnr: 24.334, ssim: 0.9, miou: 54.171}
-  Flare7K real, a validation set: {psnr: 24.737, ssim: 0.874}
-  RESIDE HSTS: {psnr: 21.757, ssim: 0.908}
+  CamVid test, sun: {psnr: 27.219, ssim: 0.916, miou: 58.853}
+  CamVid test, clean: {psnr: 50.0, ssim: 1.0, miou: 66.065}
+  CamVid test, haze: {psnr: 25.879, ssim: 0.938, miou: 66.312}
+  KITTI test, clean: {psnr: 50.0, ssim: 1.0, miou: 64.349}
+  KITTI test, sun: {psnr: 24.409, ssim: 0.903, miou: 58.687}
+  Flare7K real, a validation set: {psnr: 24.516, ssim: 0.875}
+  RESIDE HSTS: {psnr: 20.686, ssim: 0.891}
 recipe:
   name: camfrn-rt
   task: realtime
   licence: Non-commercial use only, with credit to the training data, whose terms
     also apply. The encoder starts from timm's MobileNetV4 (Apache-2.0), trained on
     ImageNet-1k. It also learnt from the features of DINOv2 (Apache-2.0).
-  credits: {}
+  credits: {'CamVid, Brostow et al.; SegNet''s copy': CC BY-NC 4.0, 'KITTI 2015 semantics, Geiger, Alhaija et al.': CC
+      BY-NC-SA 3.0 (not checked at the source), 'IDD Lite, Varma et al.': non-commercial
+      (not checked at the source), night pairs from lanpokn/my_flare7Kpp: 'S-Lab 1.0,
+      non-commercial'}
   seed: 0
   network:
     encoder: mobilenetv4_conv_small.e2400_r224_in1k
     frozen: [conv_stem, bn1]
+    fixed_norms: true
+    equalise: true
+    work_height: 416
+    max_work_width: 1216
     restorer_widths: [48, 32]
     unveil: true
     curve: true
-  losses: {restoration: 3.5, harm: 1, lights: 0.4}
+    pretrained: false
+    bounded: true
+    gate: [0.3, 0.9]
+  losses: {restoration: 3.5, harm: 2.5, lights: 0.8, encoder_share: 0.05}
   data:
     classes: null
     gather: null
     train:
     - layout: camvid
       path: camvid
-      split: train
+      split: train+val
       credit: CamVid, Brostow et al.; SegNet's copy
       licence: CC BY-NC 4.0
       weight: 0.52
-      heights: [300, 520]
+      heights: [400, 560]
       regrade: 1.0
       mix: null
       recorded: 0.2
-      teacher_rows: 28
-    - layout: camvid
-      path: camvid
-      split: val
-      credit: CamVid, Brostow et al.; SegNet's copy
-      licence: CC BY-NC 4.0
-      weight: 0.06
-      heights: [300, 520]
-      regrade: 1.0
-      mix: null
-      recorded: 0.2
-      teacher_rows: 28
+      teacher_rows: 22
     - layout: kitti
       path: kitti
       split: train
       credit: KITTI 2015 semantics, Geiger, Alhaija et al.
       licence: CC BY-NC-SA 3.0 (not checked at the source)
-      weight: 0.13
-      heights: [280, 440]
+      weight: 0.16
+      heights: [400, 520]
       regrade: 1.0
-      mix: null
-      recorded: 0.2
-      teacher_rows: 22
-    - layout: idd_lite
-      path: idd_lite
-      split: train
-      credit: IDD Lite, Varma et al.
-      licence: non-commercial (not checked at the source)
-      weight: 0.18
-      heights: [256, 360]
-      regrade: 1.4
       mix: null
       recorded: 0.2
       teacher_rows: 22
@@ -103,10 +91,10 @@ recipe:
       split: train
       credit: night pairs from lanpokn/my_flare7Kpp
       licence: S-Lab 1.0, non-commercial
-      weight: 0.14
-      heights: [280, 700]
+      weight: 0.32
+      heights: [400, 900]
       regrade: 3.0
-      mix: {clean: 0.3, night: 0.67, sun: 0.03}
+      mix: {clean: 0.25, night: 0.75}
       recorded: 0.3
       teacher_rows: 22
     validation:
@@ -116,24 +104,27 @@ recipe:
       credit: CamVid, Brostow et al.; SegNet's copy
       licence: CC BY-NC 4.0
       weight: 0.52
-      heights: [300, 520]
+      heights: [310, 600]
       regrade: 1.0
       mix: null
       recorded: 0.2
       teacher_rows: 28
-    validation_frames: 34
+    validation_frames: 4
     fold: null
-    mix: {clean: 0.22, sun: 0.52, night: 0.11, haze: 0.15}
+    mix: {clean: 0.21, sun: 0.52, night: 0.1, haze: 0.17}
     flare_images: null
     augment: true
     paste: 0.5
     ungraded: 0.45
-    teacher: vit_small_patch14_reg4_dinov2.lvd142m
+    backlit: 0.15
+    teacher: null
     zoom: 1.0
     crop: [256, 320]
-    final_crop: [352, 480]
-  schedule: {steps: 16500, batch: 8, learning_rate: 0.002, weight_decay: 0.02, warmup: 150,
-    decay_share: 0.6, max_gradient_norm: 5.0, final_share: 0.1, ema: 0.998, checkpoint_every: 100,
-    validate_every: 2000, precision: auto, workers: null}
+    final_crop: [416, 544]
+  schedule: {steps: 400, batch: 4, optimiser: muon, learning_rate: 0.0005, weight_decay: 0.03,
+    warmup: 20, decay_share: 0.8, max_gradient_norm: 5.0, final_share: 1.0, ema: 0.99,
+    checkpoint_every: 100, validate_every: 2000, precision: auto, workers: null}
   stages: {}
-  start_from: null
+  start_from:
+    path: runs/camfrn-rt
+    parts: []

@@ -6,6 +6,7 @@ start_from:
 
 network:
   bounded: true
+  gate: [0.3, 0.9]
 
 losses:
   harm: 2.5

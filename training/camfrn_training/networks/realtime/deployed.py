@@ -16,8 +16,8 @@ class DeployedRealtime(deployed.Deployed):
         super().__init__()
         self.network = network
         # In the earlier stages, 8 bits would lose the contrast under a veil unless it is amplified.
-        blocks = r"encoder\.blocks" if network.options.equalise else r"encoder\.blocks\.3"
-        self.int8_layers = rf"network\.({blocks}|local|merge|restorer\.(from|mix|narrow|levels))"
+        stages = "123" if network.options.equalise else "3"
+        self.int8_layers = rf"network\.(encoder\.blocks\.[{stages}]|local|merge|restorer\.(from|mix|narrow|levels))"
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
