@@ -17,7 +17,8 @@ class DeployedRealtime(deployed.Deployed):
         self.network = network
         # In the earlier stages, 8 bits would lose the contrast under a veil unless it is amplified.
         stages = "123" if network.options.equalise else "3"
-        self.int8_layers = rf"network\.(encoder\.blocks\.[{stages}]|local|merge|restorer\.(from|mix|narrow|levels))"
+        decoders = r"local|merge|restorer\.(from|mix|narrow|levels)"
+        self.int8_layers = rf"network\.(encoder\.blocks\.[{stages}]|{decoders})"
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
