@@ -45,9 +45,8 @@ def find_running(node: Node, target: str) -> dict[str, str] | None:
                 found.append({each.key: each.value for each in status.values})
 
     node.create_subscription(DiagnosticArray, "/diagnostics", listen, 50)
-    deadline = time.monotonic() + DISCOVERY
-    while not found and time.monotonic() < deadline:
-        time.sleep(0.05)
+    # All of it, as a live camera may be discovered well after the node.
+    time.sleep(DISCOVERY)
     return found[-1] if found else None
 
 
