@@ -8,6 +8,7 @@ from typing import Any
 from rclpy.executors import SingleThreadedExecutor
 
 from camfrn_ros.node.perception import SUCCESS, PerceptionNode
+from camfrn_ros.node.segments import reclaim_segments
 from camfrn_ros.node.session import FAILED_START
 from camfrn_ros.node.watchdog import Watchdog
 
@@ -61,6 +62,7 @@ def serve(node: PerceptionNode, executor: SingleThreadedExecutor) -> int:
 def spin(stopping: threading.Event) -> int:
     """Return the process's exit status."""
     node = PerceptionNode(stopping)
+    reclaim_segments()
     library_log = logging.getLogger("camfrn_ros")
     library_log.setLevel(logging.INFO)
     library_log.addHandler(RosLogHandler(node.get_logger()))

@@ -5,6 +5,7 @@ import signal
 import numpy as np
 import pytest
 
+from camfrn_ros.node.segments import locks_of, segment_of
 from camfrn_ros.node.session import FAULT
 from support import faulty_node
 from support.faulty_node import FAIL, HANG, SLOW
@@ -76,6 +77,26 @@ def test_a_hung_backend_is_reported_and_ends_the_process(rig, start):
     assert rig.set("hang_timeout", 0.5).successful
     assert rig.diagnosis("has hung", lambda: rig.send(frame(HANG))).level == ERROR
     assert rig.exit_status() == FAULT
+
+
+def test_a_node_frees_the_shared_memory_of_dead_nodes_alone(rig, mirror):
+    def started(module="camfrn_ros.node"):
+        process = rig.start(program=["-m", module], model=mirror)
+        (lock,) = rig.until(lambda: locks_of(process.pid))
+        rig.until(segment_of(lock).exists)
+        return process, lock
+
+    (_, living), (node, dead) = started(), started()
+    other, foreign = started("camfrn_ros.node.relay")
+    rig.stack.callback(foreign.unlink)
+    rig.stack.callback(segment_of(foreign).unlink)
+    rig.until(lambda: living.read_bytes() and dead.read_bytes())
+    for process in (node, other):
+        process.kill()
+        process.wait()
+    rig.start(model=mirror, build_only=True, width=8, height=8)
+    assert rig.exit_status() == 0
+    assert [segment_of(lock).exists() for lock in (living, dead, foreign)] == [True, False, True]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
