@@ -6,7 +6,6 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.inference import bundle as bundles
 from camfrn_ros.inference.agreement import disagreement
-from camfrn_ros.inference.cpu import CpuBackend, has_vnni
+from camfrn_ros.inference.cpu import CpuBackend
 from camfrn_training.checkpoint import Checkpoint
 from camfrn_training.networks.deployed import Deployed
 from camfrn_training.quantise import is_faithful, quantised
@@ -123,12 +122,9 @@ def check(model: Deployed, bundle: bundles.Bundle) -> None:
 
 def add_int8(folder: Path, layers: str, frames: Sequence[Bytes]) -> None:
     """Give a bundle an INT8 graph, unless that would cost it accuracy."""
-    if not has_vnni():
-        log.info("the bundle has no INT8 graph, as this CPU could not check one")
-        return
     bundle = bundles.load_bundle(folder)
     graph = quantised(folder / bundles.GRAPH_FILE, layers, frames)
-    if not is_faithful(replace(bundle, int8_graph=graph), frames):
+    if not is_faithful(bundle, graph, frames):
         log.info("that is too far apart, so the bundle has no INT8 graph")
         return
     (folder / bundles.INT8_FILE).write_bytes(serialised := graph.SerializeToString())

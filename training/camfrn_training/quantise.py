@@ -4,6 +4,7 @@ import logging
 import re
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -61,9 +62,16 @@ def quantised(graph: Path, layers: str, frames: Sequence[Bytes]) -> onnx.ModelPr
         return onnx.load(result)
 
 
-def is_faithful(bundle: Bundle, frames: Sequence[Bytes]) -> bool:
-    """Whether a bundle's INT8 graph gives its FP32 graph's results."""
-    backends = CpuBackend(bundle), CpuBackend(bundle, int8=True)
+def emulated(bundle: Bundle, graph: onnx.ModelProto) -> CpuBackend:
+    """Runs an INT8 graph on any CPU, with sums that cannot overflow, as VNNI's cannot."""
+    backend = CpuBackend(replace(bundle, graph=graph))
+    backend.options.add_session_config_entry("session.x64quantprecision", "1")
+    return backend
+
+
+def is_faithful(bundle: Bundle, graph: onnx.ModelProto, frames: Sequence[Bytes]) -> bool:
+    """Whether an INT8 graph gives the results of a bundle's FP32 graph."""
+    backends = CpuBackend(bundle), emulated(bundle, graph)
     exact, rough = ([each.run(rgb, bundle.outputs) for rgb in frames] for each in backends)
 
     def both(output: str) -> tuple[Bytes, Bytes]:
