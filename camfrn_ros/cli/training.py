@@ -28,10 +28,11 @@ def train(
 ) -> None:
     """Train a recipe, and export it as a bundle. Run it again, or name its run, to resume."""
     require_training()
-    from camfrn_training.checkpoint import FILE_NAME, load_checkpoint
-    from camfrn_training.recipe import load_classes, load_recipe, overridden
+    from camfrn_training.recipe import CHECKPOINT_FILE, load_classes, load_recipe, overridden
 
-    if (stored := Path(recipe_name, FILE_NAME)).exists():
+    if (stored := Path(recipe_name, CHECKPOINT_FILE)).exists():
+        from camfrn_training.checkpoint import load_checkpoint
+
         fields, out = load_checkpoint(stored).recipe.model_dump(mode="json"), out or stored.parent
         recipe = overridden(fields, overrides or (), stored)
     else:

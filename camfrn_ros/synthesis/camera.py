@@ -3,33 +3,41 @@
 import cv2
 import numpy as np
 
-from camfrn_ros.arrays import Bytes, Rng
+from camfrn_ros.arrays import Bytes, Floats, Rng
 from camfrn_ros.synthesis.light import log_uniform, tint
 
 # Red, amber and green signals, as a camera records them.
 SIGNAL_COLOURS = ((255, 30, 25), (255, 175, 10), (25, 255, 130))
 
 
+def toned(rgb: Bytes, gamma: float, gains: Floats | float) -> Bytes:
+    """Raise each level to a power, and scale it. There is one gain, or one for each channel."""
+    table = np.linspace(0, 1, 256)[:, None] ** gamma * gains
+    return cv2.LUT(rgb, np.clip(table * 255 + 0.5, 0, 255).astype(np.uint8)[:, None])
+
+
 def regrade(rng: Rng, rgb: Bytes, strength: float) -> Bytes:
     """Vary exposure, white balance, contrast and saturation. A `strength` of 1 is mild."""
-    levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.14 * strength))
+    gamma = np.exp(rng.normal(0, 0.14 * strength))
     gains = tint(rng, 0.035 * strength) * np.exp(rng.normal(0.03, 0.13) * strength)
-    rgb = cv2.LUT(rgb, np.clip(levels * gains * 255 + 0.5, 0, 255).astype(np.uint8)[:, None])
     saturation = float(np.exp(rng.normal(0.05, 0.2)))
-    return cv2.transform(rgb, saturation * np.eye(3) + (1 - saturation) / 3)
+    return cv2.transform(toned(rgb, gamma, gains), saturation * np.eye(3) + (1 - saturation) / 3)
 
 
 def backlight(rng: Rng, rgb: Bytes) -> Bytes:
     """Expose for a bright sky, as a camera does under a low sun, which leaves the street dark."""
-    levels = np.linspace(0, 1, 256) ** rng.uniform(1.1, 1.7) * rng.uniform(0.45, 0.9)
-    return cv2.LUT(rgb, (levels * 255 + 0.5).astype(np.uint8))
+    return toned(rgb, rng.uniform(1.1, 1.7), rng.uniform(0.45, 0.9))
+
+
+def sharpen(rng: Rng, rgb: Bytes) -> Bytes:
+    """Mask unsharply. An enlarged crop is soft, and a large frame that was shrunk is crisp."""
+    amount = rng.uniform(0.4, 2)
+    return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (3, 3), 0), -amount, 0)
 
 
 def nightfall(rng: Rng, rgb: Bytes, sky: Bytes) -> Bytes:
     """Darken a day scene, and its sky most of all, under coloured street light."""
-    levels = np.linspace(0, 1, 256)[:, None] ** rng.uniform(1, 1.5)
-    table = levels * tint(rng, 0.2) * rng.uniform(0.3, 0.8) * 255
-    dimmed = cv2.LUT(rgb, table.astype(np.uint8)[:, None])
+    dimmed = toned(rgb, rng.uniform(1, 1.5), tint(rng, 0.2) * rng.uniform(0.3, 0.8))
     shade = cv2.blur(np.where(sky, np.float32(rng.uniform(0.1, 0.6)), np.float32(1)), (3, 3))
     return cv2.convertScaleAbs(dimmed * cv2.merge([shade] * 3))
 

@@ -107,6 +107,16 @@ def add_lamps(rng: Rng, scene: Bytes) -> Bytes:
     return to_bytes(lit, 2)
 
 
+def add_spotlight(rng: Rng, scene: Bytes) -> Bytes:
+    """Light a lamp that brightens what is around it. On a bare wall, that looks like flare."""
+    height, width = scene.shape[:2]
+    source = Source(rng.uniform(0, width), rng.uniform(0, 0.75) * height, height, width)
+    colour = lamp_colour(rng) ** rng.uniform(0, 0.5)
+    pool = log_uniform(rng, 0.3, 2.5) * source.falloff(log_uniform(rng, 0.05, 0.4), 2)
+    lit = to_linear(scene, 2) * (1 + paint(pool, colour))
+    return to_bytes(lit + lamp_light(rng, source, colour, log_uniform(rng, 0.01, 0.04)), 2)
+
+
 def night_flare(rng: Rng, scene: Bytes) -> Flare:
     """The flares of a few lamps: those really in `scene` first, else new ones."""
     height, width = scene.shape[:2]

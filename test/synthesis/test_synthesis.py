@@ -61,6 +61,21 @@ def test_against_the_light_shadows_darken_more_than_the_sky():
     assert black == 0 < shadow / 60 < sky / 240 < 1
 
 
+def test_sharpening_steepens_an_edge_and_keeps_flat_levels():
+    edge = np.repeat(np.uint8([[100] * 4 + [140] * 4]), 4, 0)
+    first, *_, before, after, _, _, last = camera.sharpen(rng(0), edge)[0]
+    assert before < first == 100 and after > last == 140
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_spotlight_brightens_a_wall_and_unlike_a_veil_leaves_black_dark(seed):
+    def light_added(level):
+        lit = flare.add_spotlight(rng(seed), np.full((96, 128, 3), level, np.uint8))
+        return np.median(lit) ** 2 - level**2
+
+    assert light_added(140) > 2 * light_added(0)
+
+
 def test_the_drive_has_a_street_and_the_sun_comes_out(glare):
     assert {CamVid.ROAD, CamVid.SKY, CamVid.CAR, CamVid.BUILDING} <= set(glare.labels.flat)
     assert cv2.PSNR(glare.flared, glare.target) < 20

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from camfrn_training.networks.deployed import at_work_size
+from camfrn_training.networks.deployed import at_work_size, spread
 from camfrn_training.networks.layers import normalised
 from camfrn_training.networks.realtime.contrast import equalised
 from camfrn_training.networks.realtime.curve import Cells
@@ -33,3 +33,11 @@ def test_the_working_frame_is_a_bilinear_resize(size):
     torch.testing.assert_close(
         work, functional.interpolate(planes, work.shape[2:], mode="bilinear")
     )
+
+
+@pytest.mark.parametrize("size", [(5, 6), (37, 90)])
+def test_maps_are_spread_bilinearly(size):
+    torch.manual_seed(0)
+    maps = torch.rand(1, 3, 8, 12)
+    planes = spread(maps, *size).permute(0, 3, 1, 2)
+    torch.testing.assert_close(planes, functional.interpolate(maps, size, mode="bilinear"))

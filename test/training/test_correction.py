@@ -5,8 +5,10 @@ import hashlib
 import pytest
 import torch
 
+from camfrn_training.networks.deployed import to_floats
 from camfrn_training.networks.realtime.curve import Cells, Trim, curve_of
-from camfrn_training.networks.realtime.network import RealtimeNetwork
+from camfrn_training.networks.realtime.deployed import DeployedRealtime
+from camfrn_training.networks.realtime.network import ATTENTION_GAIN, RealtimeNetwork
 from camfrn_training.networks.realtime.options import RealtimeOptions
 from camfrn_training.networks.realtime.physics import Physics
 
@@ -87,6 +89,25 @@ def test_a_closed_gate_keeps_every_level():
     network = RealtimeNetwork(RealtimeOptions(pretrained=False, curve=True), 11).eval()
     correction = network(torch.rand(1, 3, 64, 64)).correction.faded(torch.zeros(1, 1, 1, 1))
     assert torch.equal(correction.restore_frame(levels), levels.byte())
+
+
+@pytest.mark.parametrize(
+    ("flare", "haze", "opening"), [(0.6, 0, 0.5), (0, 0.6, 1), (0.3, 0.3, 0.5), (0.1, 0.1, 0)]
+)
+def test_haze_opens_its_own_gate_sooner_than_flare(flare, haze, opening):
+    options = RealtimeOptions(
+        pretrained=False, work_height=64, gate=(0.3, 0.9), haze_gate=(0.3, 0.6)
+    )
+    network = RealtimeNetwork(options, 11).eval()
+    verdict = network.attention[-1].requires_grad_(False)
+    verdict.weight.zero_()
+    verdict.bias.copy_(torch.tensor([flare, haze]).logit(1e-6) / ATTENTION_GAIN)
+    network.restorer.maps4.bias.data.fill_(3)
+    grey = torch.full((1, 64, 128, 3), 200, dtype=torch.uint8)
+    expected = network(to_floats(grey)).correction.faded(opening).restore_frame(grey.float())
+    restored = DeployedRealtime(network)(grey)[0]
+    torch.testing.assert_close(restored, expected, atol=1, rtol=0)
+    assert torch.equal(restored, grey) == (opening == 0)
 
 
 def test_the_default_options_fit_the_weights_of_recipes_that_name_none():

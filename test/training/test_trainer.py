@@ -64,6 +64,14 @@ def test_the_joint_model_learns(train, tmp_path):
     assert last["entropy"] < 0.7 * first["entropy"]
 
 
+def test_the_joint_model_can_finish_on_whole_frames(train, tmp_path):
+    stages = "stages={crops: {schedule: {final_share: 0}}, frames: {schedule: {final_share: 1}}}"
+    train("camfrn-rt", tmp_path, stages, "schedule.steps=1", "data.spotlit=1")
+    assert [row["stage"] for row in log_of(tmp_path)] == ["crops", "frames"]
+    with pytest.raises(TrainingError, match="stages of realtime are crops, frames"):
+        train("camfrn-rt", tmp_path / "other", "stages.warm={}")
+
+
 def test_each_stage_changes_its_own_network_alone(train, tmp_path):
     one = train(
         "camfrn", tmp_path, "stages={classifier: {schedule: {steps: 2}, data: {crop: [72, 72]}}}"

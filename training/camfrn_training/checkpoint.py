@@ -9,10 +9,9 @@ import torch
 
 from camfrn_ros.atomic import replacing
 from camfrn_ros.errors import TrainingError
-from camfrn_training.recipe import Recipe
+from camfrn_training.recipe import CHECKPOINT_FILE, Recipe
 
 FORMAT_VERSION = 1
-FILE_NAME = "checkpoint.pt"
 
 
 class Checkpoint(NamedTuple):
@@ -27,7 +26,7 @@ class Checkpoint(NamedTuple):
 
 def save_checkpoint(checkpoint: Checkpoint, run: Path) -> None:
     fields = checkpoint._asdict() | {"recipe": checkpoint.recipe.model_dump(mode="json")}
-    with replacing(run / FILE_NAME) as scratch, scratch.open("wb") as file:
+    with replacing(run / CHECKPOINT_FILE) as scratch, scratch.open("wb") as file:
         torch.save(fields | {"format_version": FORMAT_VERSION}, file)
         file.flush()
         os.fsync(file.fileno())
@@ -35,7 +34,7 @@ def save_checkpoint(checkpoint: Checkpoint, run: Path) -> None:
 
 def file_of(path: Path) -> Path:
     """`path` is a run's folder or a checkpoint file."""
-    return path / FILE_NAME if path.is_dir() else path
+    return path / CHECKPOINT_FILE if path.is_dir() else path
 
 
 def load_checkpoint(path: Path) -> Checkpoint:

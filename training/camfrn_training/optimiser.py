@@ -17,7 +17,8 @@ NARROWEST = 16
 
 def is_dense(weight: Tensor) -> bool:
     """Not a bias, a norm, a depthwise kernel or a head of a few maps."""
-    return weight.ndim == 4 and weight.shape[1] > 1 and min(weight.flatten(1).shape) >= NARROWEST
+    shape = weight.shape
+    return weight.ndim == 4 and shape[1] > 1 and min(shape[0], shape[1:].numel()) >= NARROWEST
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:

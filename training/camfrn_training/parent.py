@@ -10,8 +10,8 @@ from torch import Tensor
 
 from camfrn_ros.errors import TrainingError, explain
 from camfrn_ros.inference.bundle import WEIGHTS_FILE, load_bundle
-from camfrn_training.checkpoint import FILE_NAME, load_checkpoint
-from camfrn_training.recipe import Recipe
+from camfrn_training.checkpoint import load_checkpoint
+from camfrn_training.recipe import CHECKPOINT_FILE, Recipe
 
 
 class Parent(NamedTuple):
@@ -21,7 +21,7 @@ class Parent(NamedTuple):
 
 
 def load_parent(name: str) -> Parent:
-    if Path(name, FILE_NAME).exists():
+    if Path(name, CHECKPOINT_FILE).exists():
         checkpoint = load_checkpoint(Path(name))
         parts = ((key.partition("."), value) for key, value in checkpoint.averaged.items())
         weights = {rest: value for (owner, _, rest), value in parts if owner == "network"}

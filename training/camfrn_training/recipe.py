@@ -1,6 +1,7 @@
 """A recipe: the YAML file that says what to train, on what, and how."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -22,6 +23,9 @@ from camfrn_ros.inference.bundle import Channel
 from camfrn_ros.resources import find_resource, shipped
 from camfrn_ros.synthesis.degrade import Kind
 from camfrn_training.data.labels import CAMVID, LabelSet
+
+# A run's recipe is stored in it.
+CHECKPOINT_FILE = "checkpoint.pt"
 
 Colour = tuple[Channel, Channel, Channel]
 Classes = Annotated[dict[str, Colour], Field(min_length=2, max_length=254)]
@@ -83,6 +87,10 @@ class Data(Section):
     ungraded: Share = 0
     # How often a daylit crop is darkened, as if against the light.
     backlit: Share = 0
+    # How often a crop is sharpened, to look like a large frame brought to the working size.
+    sharpened: Share = 0
+    # How often a crop that has no sky, sun or haze gets a lamp that lights up its surroundings.
+    spotlit: Share = 0
     # A timm vision transformer to learn from.
     teacher: str | None = None
     # Multiplies every source's `heights`.
@@ -172,9 +180,18 @@ def merged(base: Any, changes: Any) -> Any:
     return base | changes | nested
 
 
+@contextmanager
+def reading(origin: Path) -> Iterator[None]:
+    try:
+        yield
+    except (yaml.YAMLError, ValidationError) as error:
+        raise TrainingError(f"recipe {origin}: {explain(error)}") from error
+
+
 def read_fields(path: Path) -> Any:
     """A file's keys, over those of the shipped recipe that it `extends`."""
-    fields = yaml.safe_load(path.read_bytes())
+    with reading(path):
+        fields = yaml.safe_load(path.read_bytes())
     if not isinstance(fields, dict) or "extends" not in fields:
         return fields
     base = find_resource("recipes", str(fields.pop("extends")), ".yaml", TrainingError)
@@ -186,21 +203,16 @@ def read_fields(path: Path) -> Any:
 def load_recipe(name: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a shipped recipe or a YAML file. Overrides look like `schedule.steps=100`."""
     path = find_resource("recipes", name, ".yaml", TrainingError)
-    try:
-        return overridden(read_fields(path), overrides, path)
-    except yaml.YAMLError as error:
-        raise TrainingError(f"recipe {path}: {explain(error)}") from error
+    return overridden(read_fields(path), overrides, path)
 
 
 def overridden(fields: Any, overrides: Sequence[str], origin: Path) -> Recipe:
-    try:
+    with reading(origin):
         for override in overrides:
             apply_override(fields, override)
         recipe = Recipe.model_validate(fields)
         recipe.by_stage()
-        return recipe
-    except (yaml.YAMLError, ValidationError) as error:
-        raise TrainingError(f"recipe {origin}: {explain(error)}") from error
+    return recipe
 
 
 def load_classes(path: Path) -> Classes:

@@ -7,11 +7,11 @@ import torch
 from accelerate import Accelerator
 
 from camfrn_ros.errors import TrainingError, explain
-from camfrn_training.checkpoint import FILE_NAME, Checkpoint, load_checkpoint
+from camfrn_training.checkpoint import Checkpoint, load_checkpoint
 from camfrn_training.data.gather import gather
 from camfrn_training.parent import Parent, inherited, load_parent
 from camfrn_training.precision import choose_precision
-from camfrn_training.recipe import Recipe
+from camfrn_training.recipe import CHECKPOINT_FILE, Recipe
 from camfrn_training.tasks import build_task
 from camfrn_training.tasks.base import Task
 from camfrn_training.trainer import Trainer
@@ -75,7 +75,7 @@ def check_resumable(recipe: Recipe, last: Checkpoint, run: Path) -> None:
 def train(recipe: Recipe, root: Path, run: Path, accelerator: Accelerator) -> Checkpoint:
     """Train into the folder `run`, going on from its checkpoint if it has one."""
     parent = load_parent(recipe.start_from.path) if recipe.start_from else None
-    last = load_checkpoint(run) if (run / FILE_NAME).exists() else None
+    last = load_checkpoint(run) if (run / CHECKPOINT_FILE).exists() else None
     if parent:
         # A later release may ship another model under the parent's name.
         recipe = inherited(recipe, (last or parent).recipe)

@@ -10,6 +10,7 @@ data:
       layout: camvid
       path: camvid
       split: train+val+test
+      heights: [310, 600]
       teacher_rows: 28
       credit: CamVid, Brostow et al.; SegNet's copy
       licence: CC BY-NC 4.0

@@ -14,7 +14,7 @@ from camfrn_ros.errors import TrainingError
 from camfrn_ros.imaging.files import list_images, read_rgb
 from camfrn_ros.synthesis import camera
 from camfrn_ros.synthesis.degrade import FLARES, Kind, degrade
-from camfrn_ros.synthesis.flare import add_lamps
+from camfrn_ros.synthesis.flare import add_lamps, add_spotlight
 from camfrn_ros.synthesis.light import log_uniform
 from camfrn_training.data.crops import mask_of, pasted, random_crop
 from camfrn_training.data.folds import entries_of
@@ -143,14 +143,19 @@ class TrainingSamples(Dataset[Sample]):
         rgb = scene.rgb
         if rng.random() >= self.data.ungraded:
             rgb = camera.regrade(rng, rgb, source.regrade)
+        if rng.random() < self.data.sharpened:
+            rgb = camera.sharpen(rng, rgb)
         sky = mask_of(scene, self.label_set.sky)
         # Some clean frames are dark too, or darkness itself would mean flare.
         if sky.any() and rng.random() < {"night": 0.8, "clean": 0.1}.get(kind, 0):
             rgb = camera.nightfall(rng, rgb, sky)
         elif rng.random() < self.data.backlit and rgb.mean() > DAYLIT:
             rgb = camera.backlight(rng, rgb)
-        if kind in ("clean", "night") and rng.random() < 0.25:
-            rgb = add_lamps(rng, rgb)
+        if kind in ("clean", "night"):
+            if not sky.any() and rng.random() < self.data.spotlit:
+                rgb = add_spotlight(rng, rgb)
+            elif rng.random() < 0.25:
+                rgb = add_lamps(rng, rgb)
         if rng.random() < 0.25:
             rgb = camera.add_signals(rng, rgb)
         sample = synthesised(rng, scene._replace(rgb=rgb), kind, self.label_set, self.photographs)

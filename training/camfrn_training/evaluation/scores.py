@@ -11,11 +11,12 @@ from camfrn_ros.arrays import Bytes
 from camfrn_ros.evaluation.metrics import Confusion, Fidelity
 from camfrn_ros.imaging.palette import CLASS_NAMES
 from camfrn_ros.inference.pipeline import Pipeline
-from camfrn_training.checkpoint import FILE_NAME, Checkpoint, load_checkpoint
+from camfrn_training.checkpoint import Checkpoint, load_checkpoint
 from camfrn_training.evaluation.dark_channel import dehaze
 from camfrn_training.evaluation.fid import Fid
 from camfrn_training.evaluation.niqe import Niqe
 from camfrn_training.networks.camfrn.network import CamfrnNetwork, DeployedCamfrn
+from camfrn_training.recipe import CHECKPOINT_FILE
 from camfrn_training.run import task_of
 from camfrn_training.validation import infer
 
@@ -47,7 +48,7 @@ def find_methods(name: str) -> dict[str, Method]:
     """`name` is a baseline, a run's folder, or a bundle."""
     if name in BASELINES:
         return {name: Method(lambda rgb: {"restored": BASELINES[name](rgb)})}
-    if Path(name, FILE_NAME).exists():
+    if Path(name, CHECKPOINT_FILE).exists():
         names = name, f"{name}, without restoration"
         return dict(zip(names, methods_of(load_checkpoint(Path(name))), strict=False))
     pipeline = Pipeline.load(name)

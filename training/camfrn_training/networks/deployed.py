@@ -40,15 +40,16 @@ def _(frames: Tensor, height: int, width: int) -> Tensor:
 
 
 def with_rows(frames: Tensor, height: int) -> Tensor:
-    """Resize [1, H, W, C] in height alone. As one wide pixel, a row is several times as quick."""
-    _, rows, columns, channels = frames.shape
-    resized = resize_interleaved(frames.reshape(1, rows, 1, -1), height, 1)
-    return resized.reshape(1, height, columns, channels)
+    """Resize [N, H, W, C] in height alone. As one wide pixel, a row is several times as quick."""
+    count, rows, columns, channels = frames.shape
+    resized = resize_interleaved(frames.reshape(count, rows, 1, -1), height, 1)
+    return resized.reshape(count, height, columns, channels)
 
 
 def spread(maps: Tensor, height: int, width: int) -> Tensor:
-    """Enlarge [1, C, h, w] to [1, H, W, C]."""
-    return with_rows(resize_interleaved(maps.permute(0, 2, 3, 1), maps.shape[2], width), height)
+    """Enlarge [1, C, h, w] to [1, H, W, C], turning each side to where the rows were."""
+    wide = with_rows(maps.permute(0, 3, 1, 2), width)
+    return with_rows(wide.permute(0, 3, 1, 2), height)
 
 
 def to_levels(frames: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ def check_stages(recipe: Recipe, task: type[Task]) -> None:
     multiple, least = task.crop_limits
     for name, staged in recipe.by_stage().items():
         if name not in task.stages:
-            known = ", ".join(task.stages) or "none"
+            known = ", ".join(filter(None, task.stages)) or "none"
             raise TrainingError(f"recipe {recipe.name}: the stages of {recipe.task} are {known}")
         crops = staged.data.crop + (staged.data.final_crop if staged.schedule.final_share else ())
         if any(side % multiple or side < least for side in crops):

@@ -13,7 +13,7 @@ from camfrn_training.data.teacher import FEATURES
 from camfrn_training.losses.pixels import harm_loss, lights_loss, restoration_loss
 from camfrn_training.losses.segmentation import SMALL_THINGS_FIRST, ClassWeights, SegmentationLoss
 from camfrn_training.networks.deployed import Deployed, to_floats
-from camfrn_training.networks.layers import average, enlarge, fix_norms
+from camfrn_training.networks.layers import enlarge, fix_norms
 from camfrn_training.networks.realtime.deployed import DeployedRealtime
 from camfrn_training.networks.realtime.network import Estimate, RealtimeNetwork
 from camfrn_training.networks.realtime.options import STRIDE, RealtimeOptions
@@ -49,6 +49,7 @@ class RealtimeLosses(Section):
 
 class RealtimeTask(Task):
     network: RealtimeNetwork
+    stages = ("", "crops", "frames")
     crop_limits = (STRIDE, STRIDE)
     is_fine_tuned = True
 
@@ -85,7 +86,7 @@ class RealtimeTask(Task):
             losses = self.segment(estimate, batch, labels)
             losses |= self.restore(estimate, image, target)
             losses["classifier"] = functional.binary_cross_entropy_with_logits(
-                average(estimate.attention.float()).flatten(1),
+                estimate.verdict.flatten(1),
                 torch.stack([batch.has_flare, batch.has_haze], 1).float(),
             )
         unlabelled = (batch.labels == self.label_set.void).flatten(1).all(1)

@@ -6,7 +6,7 @@ Under a veil, a person in shadow differs from the wall behind by a few grey leve
 from torch import Tensor
 from torch.nn import functional
 
-from camfrn_training.networks.deployed import resize_interleaved
+from camfrn_training.networks.deployed import with_rows
 from camfrn_training.networks.layers import DEVIATION, normalised
 from camfrn_training.networks.realtime.curve import Cells
 
@@ -20,11 +20,10 @@ def smoothed(maps: Tensor) -> Tensor:
 
 
 def enlarged(maps: Tensor, like: Tensor) -> Tensor:
-    """`enlarge`, several times as quick in ONNX Runtime: a row is resized as one wide pixel."""
-    channels, rows, (height, width) = maps.shape[1], maps.shape[2], like.shape[2:]
-    wide = functional.interpolate(maps, (rows, width), mode="bilinear")
-    tall = resize_interleaved(wide.reshape(-1, rows, 1, width), height, 1)
-    return tall.reshape(-1, channels, height, width)
+    """`enlarge`, several times as quick in ONNX Runtime."""
+    height, width = like.shape[2:]
+    wide = functional.interpolate(maps, (maps.shape[2], width), mode="bilinear")
+    return with_rows(wide.flatten(0, 1)[..., None], height).reshape(*maps.shape[:2], height, width)
 
 
 def equalised(image: Tensor, cells: Cells) -> Tensor:

@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from camfrn_training.networks import deployed
-from camfrn_training.networks.layers import average, ramp
+from camfrn_training.networks.layers import ramp
 from camfrn_training.networks.realtime.network import RealtimeNetwork
 from camfrn_training.networks.realtime.options import STRIDE
 from camfrn_training.networks.realtime.physics import flare_share
@@ -26,8 +26,10 @@ class DeployedRealtime(deployed.Deployed):
         frame = levels.permute(0, 3, 1, 2)
         work = deployed.at_work_size(levels, options.work_height, STRIDE, options.max_work_width)
         estimate = self.network(work)
-        probability = average(estimate.attention).sigmoid()
+        probability = estimate.verdict.sigmoid()
         opening = ramp(probability.sum(1, keepdim=True), *options.gate)
+        if options.haze_gate:
+            opening = opening.maximum(ramp(probability[:, 1:], *options.haze_gate))
         return (
             estimate.correction.faded(opening).restore_frame(levels),
             deployed.to_labels(estimate.logits, work, frame),

@@ -37,7 +37,8 @@ class Estimate(NamedTuple):
 
     logits: Tensor  # [N, classes, h, w]
     features: Tensor  # [N, channels, h / 4, w / 4], for deep supervision
-    attention: Tensor  # [N, 2, h / 8, w / 8]: logits whose means say "has flare" and "has haze"
+    attention: Tensor  # [N, 2, h / 8, w / 8]: logits of flare and of haze
+    verdict: Tensor  # [N, 2, 1, 1]: their means, the logits of "has flare" and "has haze"
     mean: Tensor  # [N, 3, h, w]: the frame itself
     rough_flare: Tensor | None  # [N, 3, h, w]: the unveiler's estimate
     flare: Tensor  # [N, 3, h, w]
@@ -105,13 +106,15 @@ class RealtimeNetwork(nn.Module):
         context = self.local(in32) + light + scene
 
         attention = self.attention(context) * ATTENTION_GAIN
+        verdict = average(attention.float())
         if self.guide:
-            context = context + self.guide(attention.sigmoid() * average(attention).sigmoid())
+            context = context + self.guide(attention.sigmoid() * verdict.sigmoid())
         out16 = self.merge16(context, in16)
         logits = self.classes(self.merge4(self.merge8(out16, in8), in4))
         physics, trim = self.restorer(both, rough, context, out16, in8, in4)
         if self.options.bounded:
-            haze = average(attention[:, 1:].detach().float()).sigmoid()
-            physics = physics.bounded(mean, ramp(haze, *HAZE_SEEN))
+            physics = physics.bounded(mean, ramp(verdict.detach().sigmoid()[:, 1:], *HAZE_SEEN))
         correction = curve_of(physics, trim, cells) if trim else physics
-        return Estimate(logits, out16, attention, mean, rough_flare, physics.flare, correction)
+        return Estimate(
+            logits, out16, attention, verdict, mean, rough_flare, physics.flare, correction
+        )

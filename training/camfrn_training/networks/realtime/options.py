@@ -36,3 +36,5 @@ class RealtimeOptions(Section):
     max_work_width: int = Field(1024, multiple_of=STRIDE, ge=128)
     # A correction fades in as the probability of flare or haze crosses this range.
     gate: tuple[float, float] = (0.3, 0.6)
+    # Or as the probability of haze alone crosses this one.
+    haze_gate: tuple[float, float] | None = None

@@ -24,6 +24,7 @@ class Restorer(nn.Module):
 
     def __init__(self, options: RealtimeOptions, in32: int, in16: int, in8: int, in4: int) -> None:
         super().__init__()
+        self.options = options
         wide, narrow = options.restorer_widths
         # The unveiled frame's levels join the camera's.
         levels, maps = 12 if options.unveil else 6, PHYSICS_MAPS + TRIM_MAPS * options.curve
@@ -54,7 +55,7 @@ class Restorer(nn.Module):
         # The offset starts training under a pale sky.
         airlight = (exactly(self.airlight, average(in32)) / 2 + 1.5).sigmoid()
         physics = Physics(flare, gain, airlight)
-        if maps.shape[1] == PHYSICS_MAPS:
+        if not self.options.curve:
             return physics, None
         kept, shift, contrast = maps[:, PHYSICS_MAPS:].split([1, 3, 1], 1)
         contrast = 0.2 + 1.6 * (contrast / 2).sigmoid()
