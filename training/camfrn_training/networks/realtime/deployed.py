@@ -18,7 +18,9 @@ class DeployedRealtime(deployed.Deployed):
         # In the earlier stages, 8 bits would lose the contrast under a veil unless it is amplified.
         stages = "123" if network.options.equalise else "3"
         decoders = r"local|merge|restorer\.(from|mix|narrow|levels)"
-        self.int8_layers = rf"network\.(encoder\.blocks\.[{stages}]|{decoders})"
+        # The default encoder's output at stride 16 has outliers, which leave the rest few levels.
+        wide = r"encoder\.blocks\.(2\.5\.pw_proj|3\.0\.dw_start)|merge16\.fine"
+        self.int8_layers = rf"network\.(?!{wide})(encoder\.blocks\.[{stages}]|{decoders})"
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         options = self.network.options
