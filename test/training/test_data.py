@@ -1,3 +1,4 @@
+import pickle
 import zipfile
 
 import numpy as np
@@ -41,6 +42,13 @@ def test_each_layout_gives_camvids_ids(tmp_path, layout, image, label, stored, e
     write_png(tmp_path / label, stored)
     (entry,) = list_entries(layout, tmp_path)
     assert (entry.load().labels == expected).all()
+
+
+def test_camvids_void_is_read_in_a_worker_that_was_not_forked(tmp_path):
+    write_png(tmp_path / "train/a.png", flat(5))
+    write_png(tmp_path / "trainannot/a.png", GREY + VOID)
+    (entry,) = pickle.loads(pickle.dumps(list_entries("camvid", tmp_path)))
+    assert (entry.load().labels == VOID).all()
 
 
 def test_a_palette_label_is_read_by_its_indices(tmp_path):

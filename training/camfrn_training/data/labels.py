@@ -73,7 +73,7 @@ class LabelSet:
         """A label holds class ids with 255 for void, or the palette's colours with black for it."""
         if is_grey(stored := read_label_image(path)):
             # CamVid stores void as 11. Elsewhere an id past the last class is a mistake.
-            return renumbered(path, stored, range(self.void + (self is CAMVID)), self.void)
+            return renumbered(path, stored, range(self.void + (self == CAMVID)), self.void)
         colours = {self.void: [(0, 0, 0)]} | {n: [each] for n, each in enumerate(self.palette)}
         labels = by_colour(stored, colours, 255)
         if len(unknown := stored[labels == 255]):

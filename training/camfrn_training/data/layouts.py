@@ -116,7 +116,7 @@ def list_entries(
     if not entries:
         expected = str(LAYOUTS[layout].__doc__).replace("<split>", split)
         raise TrainingError(f"no images in {root}: the {layout} layout has {expected}")
-    if label_set is labels.CAMVID:
+    if label_set == labels.CAMVID:
         return entries
     if layout != "folder" and entries[0].label:
         raise TrainingError(f"the {layout} layout has CamVid's classes; others need `folder`")
