@@ -110,6 +110,16 @@ def test_haze_opens_its_own_gate_sooner_than_flare(flare, haze, opening):
     assert torch.equal(restored, grey) == (opening == 0)
 
 
+@pytest.mark.parametrize(("leak", "learns"), [(0, False), (0.1, True)])
+def test_a_leak_lets_a_dead_summary_learn_again(leak, learns):
+    options = RealtimeOptions(pretrained=False, unveil=True, unveiler_widths=(4, 8, 12), leak=leak)
+    network = RealtimeNetwork(options, 11).eval()
+    (layer, _), _ = network.scene
+    layer.bias.data.fill_(-1e3)
+    network(torch.rand(1, 3, 64, 64)).logits.sum().backward()
+    assert layer.weight.grad.any() == learns
+
+
 def test_the_default_options_fit_the_weights_of_recipes_that_name_none():
     weights = RealtimeNetwork(RealtimeOptions(pretrained=False), 11).state_dict()
     shapes = sorted((name, list(value.shape)) for name, value in weights.items())

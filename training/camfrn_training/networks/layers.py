@@ -23,6 +23,14 @@ def plain(inputs: int, outputs: int, size: int = 1) -> nn.Sequential:
     return nn.Sequential(layer, nn.ReLU(inplace=True))
 
 
+def summary(inputs: int, hidden: int, outputs: int, leak: float) -> nn.Sequential:
+    """Two layers for a whole frame's statistics. Without a `leak`, every unit may die."""
+    first = plain(inputs, hidden)
+    if leak:
+        first[1] = nn.LeakyReLU(leak, inplace=True)
+    return nn.Sequential(first, nn.Conv2d(hidden, outputs, 1))
+
+
 def separable(inputs: int, outputs: int, size: int) -> nn.Sequential:
     return nn.Sequential(conv(inputs, inputs, size, groups=inputs), conv(inputs, outputs))
 

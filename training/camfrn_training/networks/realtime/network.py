@@ -14,6 +14,7 @@ from camfrn_training.networks.layers import (
     plain,
     ramp,
     separable,
+    summary,
 )
 from camfrn_training.networks.realtime.contrast import equalised
 from camfrn_training.networks.realtime.curve import Cells, Curve, curve_of
@@ -74,9 +75,7 @@ class RealtimeNetwork(nn.Module):
         out16, out8, out4 = options.widths
         self.local = nn.Sequential(conv(in32, CONTEXT), separable(CONTEXT, CONTEXT, 7))
         self.light = nn.Sequential(plain(6, 32, 3), plain(32, CONTEXT, 3))
-        self.scene = nn.Sequential(
-            plain(in32 + CONTEXT + 6, CONTEXT), nn.Conv2d(CONTEXT, CONTEXT, 1)
-        )
+        self.scene = summary(in32 + CONTEXT + 6, CONTEXT, CONTEXT, options.leak)
         self.attention = nn.Sequential(plain(CONTEXT, 64), nn.Conv2d(64, 2, 1))
         self.guide = nn.Conv2d(2, CONTEXT, 1) if options.cam else None
         self.merge16 = Merge(CONTEXT, in16, out16, separable(out16, out16, 5))
@@ -85,7 +84,7 @@ class RealtimeNetwork(nn.Module):
         self.classes = nn.Conv2d(out4, classes, 1)
         self.coarse_classes = nn.Conv2d(out16, classes, 1)
         self.restorer = Restorer(options, CONTEXT, out16, in8, in4)
-        self.unveiler = Unveiler() if options.unveil else None
+        self.unveiler = Unveiler(options) if options.unveil else None
 
     def forward(self, image: Tensor) -> Estimate:
         mean, darkest, _ = cells = Cells.of(image)

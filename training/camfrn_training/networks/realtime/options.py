@@ -28,6 +28,10 @@ class RealtimeOptions(Section):
     adcarb: bool = False
     # Whether the restorer refines a first estimate of the flare, and sees what that leaves.
     unveil: bool = False
+    # Channels of that estimate's U-Net at strides 8, 16 and 32.
+    unveiler_widths: tuple[int, int, int] = (16, 32, 32)
+    # The slope below zero in the layers that sum up the whole frame.
+    leak: float = 0
     # Whether the physics becomes a tone curve for each cell, which the restorer may trim.
     curve: bool = False
     # Whether strong dehazing needs the classifier to see haze.

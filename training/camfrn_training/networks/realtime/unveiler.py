@@ -4,23 +4,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from camfrn_training.networks.layers import average, double, exactly, plain
+from camfrn_training.networks.layers import average, double, exactly, plain, summary
 from camfrn_training.networks.realtime.levels import Levels
-
-WIDTH = 32
+from camfrn_training.networks.realtime.options import RealtimeOptions
 
 
 class Unveiler(nn.Module):
     """A small U-Net on light levels alone. It gives the veil's logits, at stride 4."""
 
-    def __init__(self) -> None:
+    def __init__(self, options: RealtimeOptions) -> None:
         super().__init__()
-        self.down8, self.down16 = plain(6, WIDTH // 2, 3), plain(WIDTH // 2, WIDTH, 3)
-        self.down32 = nn.Sequential(plain(WIDTH, WIDTH, 3), plain(WIDTH, WIDTH, 3))
-        self.scene = nn.Sequential(plain(WIDTH + 6, 2 * WIDTH), nn.Conv2d(2 * WIDTH, WIDTH, 1))
-        self.up32 = nn.Sequential(plain(WIDTH, WIDTH, 3), plain(WIDTH, WIDTH, 3))
-        self.up16 = nn.Sequential(plain(WIDTH, WIDTH, 3), nn.Conv2d(WIDTH, WIDTH // 2, 1))
-        self.up8, self.veil = plain(WIDTH // 2, WIDTH // 2, 3), nn.Conv2d(WIDTH // 2, 3, 1)
+        at8, at16, at32 = options.unveiler_widths
+        self.down8, self.down16 = plain(6, at8, 3), plain(at8, at16, 3)
+        self.down32 = nn.Sequential(plain(at16, at32, 3), plain(at32, at32, 3))
+        self.scene = summary(at32 + 6, 2 * at32, at32, options.leak)
+        self.up32 = nn.Sequential(plain(at32, at32, 3), plain(at32, at16, 3))
+        self.up16 = nn.Sequential(plain(at16, at16, 3), nn.Conv2d(at16, at8, 1))
+        self.up8, self.veil = plain(at8, at8, 3), nn.Conv2d(at8, 3, 1)
         nn.init.zeros_(self.veil.weight)
 
     def forward(self, levels: Levels) -> Tensor:
