@@ -111,6 +111,11 @@ def test_a_run_under_muon_resumes_to_the_weights_of_an_unbroken_one(train, tmp_p
     torch.testing.assert_close(resumed.weights, unbroken.weights)
 
 
+def test_loader_workers_change_no_weight(train, tmp_path):
+    alone, helped = (train("camfrn-rt", tmp_path / n, f"schedule.workers={n}") for n in "02")
+    torch.testing.assert_close(alone.weights, helped.weights)
+
+
 def test_a_nan_loss_stops_with_the_last_checkpoint_intact(train, tmp_path, monkeypatch):
     good = train("otgan", tmp_path).weights
     forward = OtganTask.forward

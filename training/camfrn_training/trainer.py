@@ -34,6 +34,11 @@ def rate_factor(schedule: Schedule, step: int) -> float:
     return min((step + 1) / (schedule.warmup + 1), 1, left)
 
 
+def start_worker(number: int) -> None:
+    """Each worker has one core, and OpenCV would start a thread for every core."""
+    cv2.setNumThreads(0)
+
+
 class Trainer:
     """Trains one stage of a recipe into the folder `run`."""
 
@@ -117,6 +122,7 @@ class Trainer:
             self.samples,
             batch_sampler=[range(start, start + schedule.batch) for start in starts],  # type: ignore[misc]
             num_workers=workers if schedule.workers is None else schedule.workers,
+            worker_init_fn=start_worker,
             pin_memory=on_gpu,
         )
 
