@@ -1,5 +1,9 @@
 # Each target sets itself up in a virtual environment. A sourced ROS is used if there is one.
-PYTHON ?= python3
+ifdef ROS_DISTRO
+# Its rclpy is built for the system's Python, whatever .python-version tells pyenv.
+PYTHON ?= PYENV_VERSION=system python3
+endif
+PYTHON ?= $(or $(shell command -v python$(file < .python-version)),python3)
 VENV ?= .venv$(if $(ROS_DISTRO),-$(ROS_DISTRO))
 PIP = $(VENV)/bin/python -m pip install --quiet
 OLDEST = .venv-oldest
@@ -35,8 +39,10 @@ setup: $(VENV)/.lint
 docs: $(VENV)/.runtime
 	$(VENV)/bin/python tools/render_parameters.py
 
-$(VENV)/.runtime: setup.py requirements/ros-wheels.txt
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
+
+$(VENV)/.runtime: $(VENV)/pyvenv.cfg setup.py requirements/ros-wheels.txt
 	$(PIP) --prefer-binary --editable . $(if $(ROS_DISTRO),,--requirement requirements/ros-wheels.txt)
 	touch $@
 

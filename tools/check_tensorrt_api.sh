@@ -5,15 +5,19 @@ set -euo pipefail
 venv=$(realpath "${1:?usage: $0 VENV}")
 cd "$(dirname "$0")/.."
 
+# The oldest TensorRT has no bindings for the newest Python.
+uv() { PYENV_VERSION=3.10 UV_PYTHON=3.10 "$venv/bin/uv" --quiet "$@"; }
+
 write_stubs() {
     local bindings=$1 work=$2 major=$3
-    "$venv/bin/python" -m pip install --quiet --no-deps --upgrade --target "$work" "$bindings"
+    uv venv --allow-existing "$work/venv"
+    uv pip install --python "$work/venv" --target "$work" "$bindings" numpy pybind11-stubgen
     for library in nvinfer nvinfer_plugin nvonnxparser; do
         nm -Du "$work/tensorrt_bindings/tensorrt.so" |
             awk '$2 ~ /^(create|get|initLib)[A-Z]|^_ZGTt/ { print "void " $2 "(void) {}" }' |
             cc -shared -x c - -o "$work/lib$library.so.$major"
     done
-    LD_LIBRARY_PATH=$work PYTHONPATH=$work "$venv/bin/python" -m pybind11_stubgen \
+    LD_LIBRARY_PATH=$work PYTHONPATH=$work "$work/venv/bin/python" -m pybind11_stubgen \
         tensorrt_bindings.tensorrt --output-dir "$work/raw" --ignore-all-errors
     # Mends the generated signatures that are not Python, and declares the buffer protocol.
     mkdir -p "$work/stubs"

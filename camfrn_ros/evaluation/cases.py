@@ -87,7 +87,7 @@ class Cases:
         if self.recording.kind != "bag":
             raise RecordingError(f"{source} is not a folder")
         truths = iter(open_recording(self.recording.path, source))
-        return by_stamp(truths, ids_of if is_labels else np.asarray)
+        return by_stamp(truths, ids_of if is_labels else lambda rgb: rgb)
 
     def __iter__(self) -> Iterator[Case]:
         lookups = {name: self.lookup(name) for name in self.sources}

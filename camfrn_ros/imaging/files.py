@@ -49,7 +49,9 @@ def read_label_image(path: Path) -> Bytes:
 
 
 def is_grey(stored: Bytes) -> bool:
-    return stored.ndim == 2 or stored.shape[2] == 2 or (stored[..., 1:3] == stored[..., :1]).all()
+    if stored.ndim == 2 or stored.shape[2] == 2:
+        return True
+    return bool((stored[..., 1:3] == stored[..., :1]).all())
 
 
 def ids_of(stored: Bytes) -> Bytes:

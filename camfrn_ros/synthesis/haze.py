@@ -26,8 +26,8 @@ def guess_depth(rng: Rng, ground: Bytes, sky: Bytes) -> Floats:
     span = max(3, round(width * rng.uniform(0.03, 0.12)))
     # Where haze lies low, the sky shows through it.
     far = FAR if rng.random() < 0.7 else log_uniform(rng, 30, FAR)
-    depth = cv2.blur(np.minimum(depth, far), (span, span))
-    return cv2.blur(np.where(sky, np.float32(far), depth), (3, 3))
+    blurred = cv2.blur(np.minimum(depth, far), (span, span))
+    return cv2.blur(np.where(sky, np.float32(far), blurred), (3, 3))
 
 
 def add_haze(rng: Rng, scene: Bytes, depth: Floats) -> Bytes:

@@ -72,7 +72,7 @@ def scatter(source: Source, rng: Rng, reach: float) -> Floats:
     """A dirty aperture's diffraction pattern in RGB, about 1 at `reach` from the source."""
     middle = diffraction.SIZE / 2
     zoom = 10 * reach * source.unit / diffraction.SIZE
-    placement = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), zoom)
+    placement: Floats = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), zoom)
     placement[:, 2] += np.array([source.x, source.y]) - middle
     pattern = diffraction.pattern(int(rng.integers(diffraction.PATTERNS)))
     return cv2.warpAffine(pattern, placement, (source.width, source.height))

@@ -81,4 +81,4 @@ def is_faithful(bundle: Bundle, graph: onnx.ModelProto, frames: Sequence[Bytes])
 
     decibels, same = cv2.PSNR(*both("restored")), np.equal(*both("labels")).mean()
     log.info("INT8 against FP32: %.1f dB, and %.1f%% of labels the same", decibels, 100 * same)
-    return decibels >= LEAST_PSNR and same >= LEAST_SAME_LABELS
+    return decibels >= LEAST_PSNR and float(same) >= LEAST_SAME_LABELS
