@@ -1,6 +1,7 @@
 """The lifecycle node. A frame goes from `Camera` through `Worker` to `Outputs`."""
 
 import threading
+from typing import Any
 
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
@@ -51,7 +52,7 @@ class PerceptionNode(LifecycleNode):
         while worker and not self.stopping.is_set():
             if worker.warm.wait(POLL):
                 try:
-                    camera = Camera(self, self.parameters.current.transport, worker.offer)
+                    camera = Camera(self, self.parameters.current.transport, self.offer)
                 except Exception as error:
                     self.get_logger().error(f"cannot subscribe to the camera: {error!r}")
                     return FAILURE
@@ -59,6 +60,11 @@ class PerceptionNode(LifecycleNode):
                 self.get_logger().info(f"active, on {camera.images.topic}")
                 return SUCCESS
         return FAILURE
+
+    def offer(self, message: Any) -> None:
+        """A closed subscription lingers until a garbage collection, and must not hold the model."""
+        if self.worker:
+            self.worker.offer(message)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
         if self.worker:

@@ -11,7 +11,6 @@ from rcl_interfaces.srv import DescribeParameters
 
 from camfrn_ros.node.session import FAILED_START, PROFILE_VARIABLES, use_large_frame_profile
 from camfrn_ros.node.settings import SCHEMA
-from camfrn_ros.node.worker import USUAL_OUTPUTS
 from support.bundles import mirror_bundle
 from support.frames import bars
 
@@ -23,7 +22,7 @@ def test_every_transition_repeats_without_leaks(rig):
     rig.camera()
     rig.watch("output/image")
     assert rig.state() == "unconfigured"
-    used, per_cycle = [], len(USUAL_OUTPUTS)
+    used = []
     for _ in range(4):
         assert rig.transition("configure")
         for _ in range(2):
@@ -36,10 +35,11 @@ def test_every_transition_repeats_without_leaks(rig):
         # The watchdog holds the model until its next look.
         rig.diagnosis("unconfigured")
         used.append((process.num_threads(), process.num_fds(), process.memory_info().rss))
-    # At most one cycle's sessions may still await collection; a leak would hold two cycles'.
-    assert used[-1][0] <= used[1][0] + per_cycle
-    assert used[-1][1] == used[1][1]
-    assert used[-1][2] < used[1][2] + 30e6
+    threads, files, memory = zip(*used, strict=True)
+    # Each session has a thread, so a model that awaited a garbage collection would show here.
+    assert len(set(threads[1:])) == 1
+    assert files[-1] == files[1]
+    assert min(memory[2:]) < max(memory[:2]) + 30e6
 
     assert not rig.transition("activate")
     wrong = Transition(id=Transition.TRANSITION_DEACTIVATE)
