@@ -36,7 +36,7 @@ def test_under_overload_the_newest_frame_wins_and_drops_are_counted(rig, start):
     sent = []
 
     def burst():
-        sent.extend(rig.send(frame(SLOW)) for _ in range(5))
+        sent.extend(rig.send(frame(SLOW)) for _ in range(10))
 
     assert rig.diagnosis("overloaded", burst).level == WARN
     last = rig.send(frame(101))
@@ -46,7 +46,7 @@ def test_under_overload_the_newest_frame_wins_and_drops_are_counted(rig, start):
     assert counts["received"] == counts["published"] + counts["superseded"]
     stamps = [image.header.stamp.sec for image in rig.received["output/image"]]
     assert stamps == sorted(stamps)
-    assert sum(image.data[0] == SLOW for image in rig.received["output/image"]) < len(sent)
+    assert len(stamps) < len(sent)
 
 
 def test_a_late_result_is_dropped_and_counted(rig, start):

@@ -17,7 +17,9 @@ from support.frames import bars
 ROOT = Path(__file__).parents[2]
 
 
-def test_every_transition_repeats_without_leaks(rig):
+def test_every_transition_repeats_without_leaks(rig, monkeypatch):
+    # Or glibc keeps freed blocks, and the resident set swings by as much as the bound below.
+    monkeypatch.setenv("MALLOC_MMAP_THRESHOLD_", "16384")
     process = psutil.Process(rig.start(autostart=False, threads=2).pid)
     rig.camera()
     rig.watch("output/image")
@@ -39,7 +41,7 @@ def test_every_transition_repeats_without_leaks(rig):
     # Each session has a thread, so a model that awaited a garbage collection would show here.
     assert len(set(threads[1:])) == 1
     assert files[-1] == files[1]
-    assert min(memory[2:]) < max(memory[:2]) + 30e6
+    assert memory[-1] < memory[1] + 30e6
 
     assert not rig.transition("activate")
     wrong = Transition(id=Transition.TRANSITION_DEACTIVATE)
